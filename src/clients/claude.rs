@@ -1,0 +1,66 @@
+//! Claude Code. VS Code, Copilot's CLI and Visual Studio read its `.mcp.json` too.
+
+use super::schema::Shape::{Any, Text, TextMap, Texts};
+use super::{Client, Contents, EVERYWHERE, FileSpec, Key, NOWHERE, Role, Schema, Tolerance, entry};
+use crate::model::template::Form;
+use crate::model::{Approval, ApprovalSyntax, Effect, Server};
+use crate::syntax::Node;
+
+pub static CLAUDE: Client = Client {
+    id: "claude",
+    name: "Claude Code",
+    files: &[
+        FileSpec { project: Some(".mcp.json"), tolerates: Tolerance::NONE, read: read_project, ..FileSpec::USUAL },
+        FileSpec { user: Some(".claude.json"), is_mixed: true, read: read_user, ..FileSpec::USUAL },
+        FileSpec { project: Some(".claude/settings.json"), user: Some(".claude/settings.json"), ..SETTINGS },
+        FileSpec { project: Some(".claude/settings.local.json"), ..SETTINGS },
+        FileSpec { project: Some(".claude/mcp.json"), user: Some(".claude/mcp.json"), ..STRAY },
+        FileSpec { project: Some(".claude/.mcp.json"), user: Some(".claude/.mcp.json"), ..STRAY },
+    ],
+    schema: Schema {
+        stdio: &[Key("command", Text), Key("args", Texts), Key("env", TextMap)],
+        remote: &[Key("url", Text), Key("headers", TextMap), Key("headersHelper", Text), Key("oauth", Any)],
+        common: &[Key("type", Any), Key("timeout", Any), Key("alwaysLoad", Any)],
+        stdio_types: &["stdio"],
+        remote_types: &["http", "streamable-http", "sse", "ws"],
+        helper_keys: &["headersHelper"],
+        url_needs_type: true,
+        ..Schema::USUAL
+    },
+    literal_on: |form| if matches!(form, Form::Braced | Form::BracedWithDefault) { NOWHERE } else { EVERYWHERE },
+    ..Client::USUAL
+};
+
+const SETTINGS: FileSpec = FileSpec { role: Role::Settings, is_mixed: true, read: read_settings, ..FileSpec::USUAL };
+const STRAY: FileSpec = FileSpec { role: Role::Stray, ..FileSpec::USUAL };
+
+fn read_project(root: &Node, contents: &mut Contents) {
+    contents.add_servers(&CLAUDE, root.members_at("mcpServers"));
+    contents.add_for_other_readers(&CLAUDE, root.members_at("servers"));
+    if root.get("mcpServers").is_none() {
+        contents.add_for_other_readers(&CLAUDE, root.members());
+    }
+}
+
+fn read_user(root: &Node, contents: &mut Contents) {
+    contents.add_servers(&CLAUDE, root.members_at("mcpServers"));
+    for project in root.members_at("projects") {
+        for member in project.value.members_at("mcpServers") {
+            let server = entry::read(&CLAUDE, &member.key, &member.value);
+            contents.servers.push(Server { only_in: Some(project.key.clone()), ..server });
+        }
+    }
+}
+
+fn read_settings(root: &Node, contents: &mut Contents) {
+    for (key, effect) in [("allow", Effect::Allow), ("deny", Effect::Deny)] {
+        let entries = root.get("permissions").into_iter().flat_map(|permissions| permissions.texts_at(key));
+        for entry in entries.filter(|entry| entry.raw().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("mcp")))
+        {
+            let mut approval = Approval::written(entry, ApprovalSyntax::Underscores, effect);
+            // Only a deny rule may have a wildcard for the server.
+            approval.tools.take_if(|tools| effect == Effect::Allow && tools.server.literal().is_none());
+            contents.approvals.push(approval);
+        }
+    }
+}

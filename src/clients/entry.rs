@@ -1,0 +1,110 @@
+//! Reads a server entry by its client's description.
+
+use super::schema::{self, Key};
+use super::{Client, Contents};
+use crate::model::{Defect, Endpoint, Launch, Remote, Server, Setting, Transport};
+use crate::syntax::{Member, Node, Text};
+
+pub fn looks_like_server(node: &Node) -> bool {
+    ["command", "url", "serverUrl", "httpUrl"].iter().any(|key| node.get(key).is_some())
+}
+
+impl Contents {
+    pub(super) fn add_servers(&mut self, client: &Client, entries: &[Member]) {
+        self.servers.extend(entries.iter().map(|member| read(client, &member.key, &member.value)));
+    }
+
+    /// Entries in a place where this client does not look, but another reader of the file does.
+    pub(super) fn add_for_other_readers(&mut self, client: &Client, entries: &[Member]) {
+        for member in entries.iter().filter(|member| looks_like_server(&member.value)) {
+            let server = read(client, &member.key, &member.value);
+            self.servers.push(Server { is_for_other_readers: true, defects: Vec::new(), ..server });
+        }
+    }
+}
+
+pub(super) fn read(client: &Client, name: &Text, entry: &Node) -> Server {
+    let schema = &client.schema;
+    let mut candidates = [stdio(client, entry), remote(client, entry)];
+    if schema.prefers_url {
+        candidates.reverse();
+    }
+    // An entry is valid if it fits either shape; if it fits neither, the closer one says what is wrong.
+    if let [Some((_, first)), Some((_, second))] = &candidates
+        && second.len() < first.len()
+    {
+        candidates.reverse();
+    }
+    let mut candidates = candidates.into_iter().flatten();
+    let (transport, defects) = match candidates.next() {
+        Some(chosen) => chosen,
+        None if !entry.is_object() => (None, vec![Defect::NotAnObject]),
+        None if client.merges_entries => (None, Vec::new()),
+        None => (None, vec![Defect::NoTransport]),
+    };
+    let helpers = schema.helper_keys.iter().filter_map(|key| entry.text_at(key));
+    let helpers = helpers.map(|script| Transport::Stdio(Box::new(Launch::of_script(script))));
+    let is_remote = matches!(transport, Some(Transport::Remote(_)));
+    let used = |key| {
+        entry.get(key).filter(|_| (if is_remote { schema.remote } else { schema.stdio }).iter().any(|k| k.0 == key))
+    };
+    let settings = |keys: &[&'static str]| {
+        let members = keys.iter().filter_map(|key| used(key)).flat_map(Node::members);
+        members.filter_map(|member| Some(Setting { name: member.key.clone(), value: member.value.scalar()? })).collect()
+    };
+    Server {
+        name: name.clone(),
+        entry: entry.clone(),
+        alternatives: candidates.filter_map(|(transport, _)| transport).chain(helpers).collect(),
+        env: settings(&["env"]),
+        forwarded: Vec::new(),
+        headers: if is_remote { settings(&["headers", "http_headers", "auth", "oauth"]) } else { Vec::new() },
+        cwd: used("cwd").and_then(Node::text).cloned(),
+        env_file: used("envFile").and_then(Node::text).cloned(),
+        transport,
+        defects,
+        is_for_other_readers: false,
+        is_off: false,
+        only_in: None,
+    }
+}
+
+type Candidate = (Option<Transport>, Vec<Defect>);
+
+fn stdio(client: &Client, entry: &Node) -> Option<Candidate> {
+    let command = entry.get("command")?;
+    let defects = defects(client, entry, client.schema.stdio, client.schema.stdio_types, "stdio");
+    let args = entry.get("args");
+    let listed = args.map_or(&[][..], |args| if args.is_array() { args.items() } else { std::slice::from_ref(args) });
+    let mut words = command.items().iter().chain(listed).filter_map(Node::scalar);
+    let command = command.text().cloned().or_else(|| words.next());
+    let launch = command.map(|command| Launch::new(command, words.collect(), client.splits_command));
+    Some((launch.map(|launch| Transport::Stdio(Box::new(launch))), defects))
+}
+
+fn remote(client: &Client, entry: &Node) -> Option<Candidate> {
+    let schema = &client.schema;
+    let url = schema.url_keys.iter().find_map(|key| entry.member(key))?;
+    let remote = url.value.text().map(|url| Remote::new(url, entry.text_at("type")));
+    let is_sse = remote.as_ref().is_some_and(|remote| match &remote.declared {
+        Some(declared) if declared.raw().eq_ignore_ascii_case("sse") => true,
+        _ => remote.endpoint.as_ref().is_some_and(Endpoint::looks_like_sse),
+    });
+    let wanted = if is_sse { "sse" } else { "http" };
+    let mut defects = defects(client, entry, schema.remote, schema.remote_types, wanted);
+    if schema.url_needs_type && entry.get("type").is_none() {
+        defects.push(Defect::MissingType { url: url.clone(), wanted });
+    }
+    Some((remote.map(|remote| Transport::Remote(Box::new(remote))), defects))
+}
+
+fn defects(client: &Client, entry: &Node, keys: &[Key], types: &[&str], wanted: &'static str) -> Vec<Defect> {
+    let mut defects = Vec::new();
+    let is_listed = |found: &Node| types.is_empty() || found.text().is_some_and(|text| types.contains(&text.raw()));
+    if let Some(found) = entry.get("type").filter(|found| !is_listed(found)) {
+        defects.push(Defect::WrongType { found: found.clone(), wanted });
+    }
+    schema::check(entry, keys, &mut defects);
+    schema::check(entry, client.schema.common, &mut defects);
+    defects
+}

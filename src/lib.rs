@@ -1,0 +1,5 @@
+pub mod clients;
+pub mod document;
+pub mod model;
+pub mod secrets;
+pub mod syntax;

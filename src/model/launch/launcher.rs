@@ -1,0 +1,98 @@
+//! The terms in which the table describes a launcher.
+
+use super::shell::Shell;
+use crate::model::Ecosystem;
+
+/// What a flag does. All but the switches take a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Switch,
+    /// A switch after which the first operand is a module or a shell's script, not a file.
+    InlineSwitch,
+    Value,
+    /// A file or folder that must exist.
+    Input,
+    /// The folder to run in.
+    Directory,
+    /// The package to install; the first operand is then a command in it.
+    Package,
+    ExtraPackage,
+    /// Changes where packages come from, or loads other code.
+    Redirect,
+    /// Ends the launcher's flags with the file to run.
+    File,
+    /// Ends them with the module to run.
+    Module,
+    /// Ends them with source code.
+    Code,
+    /// A line for a shell.
+    Script,
+    /// Everything that follows is a line for a shell.
+    RestIsScript,
+    Env,
+    Mount,
+    Unknown,
+}
+
+impl Role {
+    pub fn runs_its_value(self) -> bool {
+        matches!(self, Self::File | Self::Module | Self::Code | Self::Script | Self::RestIsScript | Self::InlineSwitch)
+    }
+
+    pub fn takes_value(self) -> bool {
+        !matches!(self, Self::Switch | Self::InlineSwitch | Self::RestIsScript | Self::Unknown)
+    }
+}
+
+/// What the first operand is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Package(Ecosystem),
+    Image,
+    File,
+    /// A file if it looks like one, or else a command.
+    FileOrCommand,
+    Command,
+    /// A command that runs in a container or on another machine, after this many other operands.
+    RemoteCommand(usize),
+    /// A shell's `cd`.
+    Directory,
+    /// Operands are plain arguments.
+    Arguments,
+    /// As `Arguments`, for a program that only relays to a URL.
+    Relay,
+}
+
+pub type Flags = &'static [(Role, &'static [&'static str])];
+
+pub struct Launcher {
+    pub name: &'static str,
+    pub target: Target,
+    /// Searched in order, so a launcher's own flags come before shared ones.
+    pub flags: &'static [Flags],
+    pub subcommands: &'static [(&'static str, &'static Launcher)],
+    pub shell: Shell,
+    /// The launcher reads its own flags after the operand too, up to `--`.
+    pub reads_flags_anywhere: bool,
+}
+
+impl Launcher {
+    pub const fn new(name: &'static str, target: Target, flags: &'static [Flags]) -> Self {
+        Self { name, target, flags, subcommands: &[], shell: Shell::Posix, reads_flags_anywhere: false }
+    }
+
+    pub const fn with(self, subcommands: &'static [(&'static str, &'static Launcher)]) -> Self {
+        Self { subcommands, ..self }
+    }
+
+    pub fn role(&self, flag: &str) -> Role {
+        let is_flag =
+            |known: &&str| if self.shell == Shell::Posix { *known == flag } else { known.eq_ignore_ascii_case(flag) };
+        let mut groups = self.flags.iter().flat_map(|flags| flags.iter());
+        groups.find(|(_, names)| names.iter().any(is_flag)).map_or(Role::Unknown, |(role, _)| *role)
+    }
+
+    pub fn is_flag(&self, word: &str) -> bool {
+        word.len() > 1 && word.starts_with(if self.shell == Shell::Cmd { '/' } else { '-' })
+    }
+}

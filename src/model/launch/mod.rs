@@ -1,0 +1,179 @@
+//! The one place that understands `npx`, `uvx`, `docker run`, `cmd /c` and the like.
+
+mod launcher;
+mod paths;
+mod reader;
+pub mod shell;
+mod table;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+use super::{Package, Setting};
+use crate::syntax::{Span, Text};
+pub use launcher::Role;
+pub use paths::mount;
+use shell::Shell;
+pub use trust::can_load_code;
+
+/// A command line, read through its wrappers to what finally runs.
+pub struct Launch {
+    pub command: Text,
+    pub args: Vec<Text>,
+    /// Each program in turn: `cmd`, then `npx`, then `tsx`.
+    pub steps: Vec<Step>,
+    pub packages: Vec<Package>,
+    /// Packages that may run, where the command line is not fully understood.
+    pub suspects: Vec<Package>,
+    pub paths: Vec<HostPath>,
+    /// Variables set on the way, by `env`, a shell or `docker -e`.
+    pub assignments: Vec<Setting>,
+    /// The parts that a shell reads.
+    pub scripts: Vec<(Shell, Span)>,
+    /// The parts that mean something in a container or on another machine.
+    pub elsewhere: Vec<Span>,
+    /// The first reason why something other than one registry package could run.
+    pub doubt: Option<Doubt>,
+    /// Wrappers are nested too deep to follow, so anything may run.
+    pub is_bottomless: bool,
+}
+
+pub struct Step {
+    pub program: Text,
+    pub args: Vec<Text>,
+    /// The launcher's name in the table, such as `docker run`; empty for any other program.
+    pub launcher: &'static str,
+    pub flags: Vec<Flag>,
+    /// The package, image or script.
+    pub target: Option<Text>,
+    /// The arguments that are not the launcher's own.
+    pub rest: Vec<Text>,
+    /// The previous command's output is this one's input.
+    pub is_piped: bool,
+    pub on_host: bool,
+}
+
+pub struct Flag {
+    pub name: Text,
+    pub value: Option<Text>,
+    pub role: Role,
+}
+
+pub struct HostPath {
+    pub text: Text,
+    pub kind: PathKind,
+    /// The folder that a launcher changes to first.
+    pub base: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    /// A program, script, folder or file that the launch cannot do without.
+    Required,
+    /// Something that may be created on first use.
+    Optional,
+    /// Perhaps no path at all, like `owner/repo`: it counts only if the project has such a file.
+    Possible,
+}
+
+#[derive(Clone)]
+pub struct Doubt {
+    pub at: Text,
+    /// Completes "it …".
+    pub reason: &'static str,
+}
+
+impl Launch {
+    /// With `splits_command`, a command that has no `args` is split into words, as Cursor does.
+    pub fn new(command: Text, args: Vec<Text>, splits_command: bool) -> Self {
+        let words = if splits_command && args.is_empty() {
+            shell::words(&command)
+        } else {
+            std::iter::once(&command).chain(&args).cloned().collect()
+        };
+        let mut launch = Self::empty(command, args);
+        reader::read_command(&mut launch, &words);
+        launch
+    }
+
+    /// A line that the client hands to a shell.
+    pub fn of_script(script: &Text) -> Self {
+        let mut launch = Self::empty(script.clone(), Vec::new());
+        reader::read_script(&mut launch, script);
+        launch
+    }
+
+    fn empty(command: Text, args: Vec<Text>) -> Self {
+        Self {
+            command,
+            args,
+            steps: Vec::with_capacity(1),
+            packages: Vec::new(),
+            suspects: Vec::new(),
+            paths: Vec::new(),
+            assignments: Vec::new(),
+            scripts: Vec::new(),
+            elsewhere: Vec::new(),
+            doubt: None,
+            is_bottomless: false,
+        }
+    }
+
+    pub fn step(&self, launcher: &str) -> Option<&Step> {
+        self.steps.iter().find(|step| step.launcher == launcher)
+    }
+
+    /// The shells that read the text at `span`.
+    pub fn shells_at(&self, span: Span) -> impl Iterator<Item = Shell> {
+        self.scripts.iter().filter(move |(_, script)| script.contains(span)).map(|(shell, _)| *shell)
+    }
+
+    /// Whether the text at `span` is source code or a shell's line, with a syntax of its own.
+    pub fn is_code(&self, span: Span) -> bool {
+        let mut code = self.steps.iter().filter_map(|step| step.flags.last()).filter(|flag| flag.role == Role::Code);
+        self.shells_at(span).next().is_some()
+            || code.any(|flag| flag.value.as_ref().is_some_and(|code| code.span().contains(span)))
+    }
+
+    pub fn is_elsewhere(&self, span: Span) -> bool {
+        self.elsewhere.iter().any(|part| part.contains(span))
+    }
+
+    /// Every HTTP address among the arguments: a bridge may connect to any of them.
+    pub fn urls(&self) -> impl Iterator<Item = Text> {
+        std::iter::once(&self.command).chain(&self.args).flat_map(|word| {
+            word.raw().split([' ', '"', '\'', ';', '|', '(', ')']).filter_map(|piece| {
+                let scheme_end = piece.find("://")?;
+                let start = piece[..scheme_end].rfind(['=', ':', ',']).map_or(0, |sign| sign + 1);
+                let is_web =
+                    ["http", "https", "ws", "wss"].iter().any(|s| piece[start..scheme_end].eq_ignore_ascii_case(s));
+                is_web.then(|| word.part(&piece[start..]))
+            })
+        })
+    }
+
+    /// The address that `mcp-remote` or a similar bridge connects to.
+    pub fn bridged_url(&self) -> Option<Text> {
+        self.steps.iter().any(|step| table::BRIDGES.contains(&step.launcher)).then(|| self.urls().next())?
+    }
+}
+
+impl Step {
+    pub fn flags_named<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Flag> {
+        self.flags.iter().filter(|flag| names.contains(&flag.name.raw()))
+    }
+
+    /// Also finds one letter of a cluster such as `-it`.
+    pub fn switch(&self, long: &str, letter: char) -> Option<&Flag> {
+        self.flags.iter().find(|flag| {
+            let name = flag.name.raw();
+            let is_off = flag.value.as_ref().is_some_and(|value| *value == *"false");
+            !is_off && (name == long || (!name.starts_with("--") && name.contains(letter)))
+        })
+    }
+
+    /// The words after the launcher's own flags.
+    pub fn operands(&self) -> impl Iterator<Item = &Text> {
+        self.target.iter().chain(&self.rest)
+    }
+}

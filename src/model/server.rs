@@ -1,0 +1,202 @@
+//! One server entry, in terms that every client shares.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::{Endpoint, Launch};
+use crate::syntax::{Member, Node, Text};
+
+pub struct Server {
+    pub name: Text,
+    pub entry: Node,
+    /// What the client uses. `None` when the entry has neither a command nor a URL.
+    pub transport: Option<Transport>,
+    /// What else some reader of the file could run or contact. The policy sees these too.
+    pub alternatives: Vec<Transport>,
+    pub env: Vec<Setting>,
+    /// Variables that the client is told to pass on from its own environment.
+    pub forwarded: Vec<Text>,
+    /// Headers and OAuth settings.
+    pub headers: Vec<Setting>,
+    pub cwd: Option<Text>,
+    pub env_file: Option<Text>,
+    /// Why the client rejects the entry.
+    pub defects: Vec<Defect>,
+    /// The entry is under a key that only another reader of the file loads.
+    pub is_for_other_readers: bool,
+    /// The client honours a switch in the entry that turns it off.
+    pub is_off: bool,
+    /// For a server in a user's file that applies to one project, that project's folder.
+    pub only_in: Option<Text>,
+}
+
+pub enum Transport {
+    Stdio(Box<Launch>),
+    Remote(Box<Remote>),
+}
+
+pub struct Remote {
+    pub url: Text,
+    pub endpoint: Option<Endpoint>,
+    /// The value of `type`.
+    pub declared: Option<Text>,
+}
+
+impl Remote {
+    pub fn new(url: &Text, declared: Option<&Text>) -> Self {
+        Self { url: url.clone(), endpoint: Endpoint::of_template(url.raw()), declared: declared.cloned() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Setting {
+    pub name: Text,
+    pub value: Text,
+}
+
+pub enum Defect {
+    NotAnObject,
+    NoTransport,
+    WrongKind {
+        key: String,
+        found: Node,
+        expected: &'static str,
+    },
+    MissingKey {
+        object: Member,
+        key: &'static str,
+    },
+    /// `type` is unknown, or does not go with the other keys.
+    WrongType {
+        found: Node,
+        wanted: &'static str,
+    },
+    MissingType {
+        url: Member,
+        wanted: &'static str,
+    },
+    Forbidden {
+        member: Member,
+        cure: &'static str,
+    },
+}
+
+/// Where in an entry a value stands.
+#[derive(Clone, Copy)]
+pub enum Field<'s> {
+    Command,
+    Argument,
+    Env(&'s Text),
+    Header(&'s Text),
+    Url,
+    Cwd,
+    EnvFile,
+}
+
+impl fmt::Display for Field<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Command => out.write_str("command"),
+            Self::Argument => out.write_str("args"),
+            Self::Env(name) | Self::Header(name) => name.fmt(out),
+            Self::Url => out.write_str("url"),
+            Self::Cwd => out.write_str("cwd"),
+            Self::EnvFile => out.write_str("envFile"),
+        }
+    }
+}
+
+impl Server {
+    pub fn launch(&self) -> Option<&Launch> {
+        self.transport.as_ref()?.launch()
+    }
+
+    pub fn remote(&self) -> Option<&Remote> {
+        match &self.transport {
+            Some(Transport::Remote(remote)) => Some(remote),
+            _ => None,
+        }
+    }
+
+    /// Everything that the entry could make a client run or contact.
+    pub fn transports(&self) -> impl Iterator<Item = &Transport> {
+        self.transport.iter().chain(&self.alternatives)
+    }
+
+    pub fn launches(&self) -> impl Iterator<Item = &Launch> {
+        self.transports().filter_map(Transport::launch)
+    }
+
+    /// The URL that the server is reached at, directly or through a bridge.
+    pub fn destination(&self) -> Option<(Text, Cow<'_, Endpoint>)> {
+        match self.transport.as_ref()? {
+            Transport::Remote(remote) => Some((remote.url.clone(), Cow::Borrowed(remote.endpoint.as_ref()?))),
+            Transport::Stdio(launch) => {
+                let url = launch.bridged_url()?;
+                Endpoint::of_template(url.raw()).map(|endpoint| (url, Cow::Owned(endpoint)))
+            }
+        }
+    }
+
+    /// Everything that decides what runs, secrets included, for telling whether it has changed.
+    pub fn behaviour(&self) -> impl std::hash::Hash {
+        let words: Vec<_> = self
+            .transports()
+            .flat_map(Transport::words)
+            .chain(&self.cwd)
+            .chain(&self.env_file)
+            .map(Text::raw)
+            .collect();
+        let mut env: Vec<_> = self.env.iter().map(|setting| (setting.name.raw(), setting.value.raw())).collect();
+        env.sort_unstable();
+        (words, env)
+    }
+
+    pub fn sets_variable(&self, name: &str) -> bool {
+        self.env.iter().map(|setting| &setting.name).chain(&self.forwarded).any(|known| *known == *name)
+    }
+
+    /// Every string that the client uses, and so expands variables in.
+    pub fn values(&self) -> impl Iterator<Item = (Field<'_>, &Text)> {
+        let launch = self.launch().into_iter().flat_map(|launch| {
+            std::iter::once((Field::Command, &launch.command))
+                .chain(launch.args.iter().map(|arg| (Field::Argument, arg)))
+        });
+        launch
+            .chain(self.remote().map(|remote| (Field::Url, &remote.url)))
+            .chain(self.env.iter().map(|setting| (Field::Env(&setting.name), &setting.value)))
+            .chain(self.headers.iter().map(|setting| (Field::Header(&setting.name), &setting.value)))
+            .chain(self.cwd.iter().map(|cwd| (Field::Cwd, cwd)))
+            .chain(self.env_file.iter().map(|file| (Field::EnvFile, file)))
+    }
+}
+
+impl Transport {
+    pub fn launch(&self) -> Option<&Launch> {
+        match self {
+            Self::Stdio(launch) => Some(launch),
+            Self::Remote(_) => None,
+        }
+    }
+
+    /// The command or the URL.
+    pub fn head(&self) -> &Text {
+        match self {
+            Self::Stdio(launch) => &launch.command,
+            Self::Remote(remote) => &remote.url,
+        }
+    }
+
+    /// The pieces of the string that an allowlist entry is compared with.
+    pub fn words(&self) -> impl Iterator<Item = &Text> {
+        std::iter::once(self.head()).chain(self.launch().into_iter().flat_map(|launch| &launch.args))
+    }
+}
+
+/// The command line or the URL, with secrets masked.
+impl fmt::Display for Transport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.head().fmt(out)?;
+        self.words().skip(1).try_for_each(|word| write!(out, " {word}"))
+    }
+}

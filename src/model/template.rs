@@ -1,0 +1,155 @@
+//! The one place that understands `${...}` and its kin.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `${env:NAME}`
+    Env,
+    /// `${env:NAME:-default}`
+    EnvWithDefault,
+    /// `${NAME}`
+    Braced,
+    /// `${NAME:-default}`
+    BracedWithDefault,
+    /// `$NAME`
+    Dollar,
+    /// `%NAME%`
+    Percent,
+    /// `${input:id}`
+    Input,
+    /// `${workspaceFolder}`
+    Workspace,
+    /// `${workspaceFolderBasename}`
+    WorkspaceName,
+    /// `${userHome}`
+    Home,
+    /// `${pathSeparator}` or `${/}`
+    Separator,
+    /// Anything else in `${...}`, such as `${config:x}` or `${env:api-key}`.
+    Other,
+}
+
+impl Form {
+    /// Whether the value comes from where the project is checked out, and not from the environment.
+    pub fn is_location(self) -> bool {
+        matches!(self, Self::Workspace | Self::WorkspaceName | Self::Home | Self::Separator)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable<'t> {
+    pub form: Form,
+    pub range: Range<usize>,
+    pub name: &'t str,
+    pub default: Option<&'t str>,
+}
+
+/// Everything in `text` that some client or shell would take for a variable.
+pub fn variables(text: &str) -> impl Iterator<Item = Variable<'_>> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = next + memchr::memchr2(b'$', b'%', &text.as_bytes()[next..])?;
+            next = start + 1;
+            if let Some(variable) = variable_at(text, start) {
+                next = variable.range.end;
+                return Some(variable);
+            }
+        }
+    })
+}
+
+/// `text` with each variable replaced by what `value` gives; `None` leaves it as written.
+pub fn expand<S: AsRef<str>>(text: &str, mut value: impl FnMut(&Variable) -> Option<S>) -> String {
+    let mut expanded = String::with_capacity(text.len());
+    let mut next = 0;
+    for variable in variables(text) {
+        if let Some(value) = value(&variable) {
+            expanded.push_str(&text[next..variable.range.start]);
+            expanded.push_str(value.as_ref());
+            next = variable.range.end;
+        }
+    }
+    expanded + &text[next..]
+}
+
+/// The variable that `text` starts with.
+pub fn leading(text: &str) -> Option<Variable<'_>> {
+    variable_at(text, 0)
+}
+
+pub fn is_name(name: &str) -> bool {
+    !name.is_empty() && name_length(name) == name.len() && !name.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn name_length(text: &str) -> usize {
+    text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()
+}
+
+fn variable_at(text: &str, start: usize) -> Option<Variable<'_>> {
+    let rest = &text[start..];
+    if let Some(body) = rest.strip_prefix("${") {
+        // Stopping at the next `{` keeps the scan linear, and finds the inner one of two nested variables.
+        let end = body.find(['{', '}']).filter(|&end| body[end..].starts_with('}'))?;
+        let (form, name, default) = braced(&body[..end]);
+        return Some(Variable { form, range: start..start + end + 3, name, default });
+    }
+    let body = rest.strip_prefix(['$', '%'])?;
+    let name = Some(&body[..name_length(body)]).filter(|name| is_name(name))?;
+    let end = start + 1 + name.len();
+    if rest.starts_with('$') {
+        return Some(Variable { form: Form::Dollar, range: start..end, name, default: None });
+    }
+    let is_percent_encoding = name.len() >= 2 && name.bytes().take(2).all(|byte| byte.is_ascii_hexdigit());
+    let reads_as_name = name.len() > 2 && !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_variable = text[end..].starts_with('%') && name.len() > 1 && (!is_percent_encoding || reads_as_name);
+    is_variable.then_some(Variable { form: Form::Percent, range: start..end + 1, name, default: None })
+}
+
+fn braced(body: &str) -> (Form, &str, Option<&str>) {
+    let (head, default) = body.split_once(":-").map_or((body, None), |(head, default)| (head, Some(default)));
+    let (form, name) = match (head.split_once(':'), default) {
+        (None, None) if head == "workspaceFolder" => (Form::Workspace, head),
+        (None, None) if head == "workspaceFolderBasename" => (Form::WorkspaceName, head),
+        (None, None) if head == "userHome" => (Form::Home, head),
+        (None, None) if head == "pathSeparator" || head == "/" => (Form::Separator, head),
+        (None, None) if is_name(head) => (Form::Braced, head),
+        (None, Some(_)) if is_name(head) => (Form::BracedWithDefault, head),
+        (Some(("env", name)), None) if is_name(name) => (Form::Env, name),
+        (Some(("env", name)), Some(_)) if is_name(name) => (Form::EnvWithDefault, name),
+        (Some(("input", id)), None) => (Form::Input, id),
+        _ => (Form::Other, head),
+    };
+    (form, name, default)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn forms(text: &str) -> Vec<(Form, &str)> {
+        variables(text).map(|variable| (variable.form, variable.name)).collect()
+    }
+
+    #[test]
+    fn tells_the_forms_apart() {
+        assert_eq!(
+            forms("${env:A} ${B:-x} $C/%APPDATA% ${input:d} ${/} ${env:api-key}"),
+            [
+                (Form::Env, "A"),
+                (Form::BracedWithDefault, "B"),
+                (Form::Dollar, "C"),
+                (Form::Percent, "APPDATA"),
+                (Form::Input, "d"),
+                (Form::Separator, "/"),
+                (Form::Other, "env:api-key"),
+            ]
+        );
+    }
+
+    #[test]
+    fn percent_encoding_and_prices_are_not_variables() {
+        assert_eq!(forms("a%2Cb%2Cc %C3%A9t%C3%A9 100% $5 ${ %Y%m"), []);
+    }
+}
