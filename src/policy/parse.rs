@@ -1,0 +1,332 @@
+//! Reads `mcpolicy.toml`. Every mistake is reported with its span, and nothing unknown is passed over.
+
+use std::sync::Arc;
+
+use super::entry::{Entry, Matcher, Network};
+use super::package::PackagePattern;
+use super::{Exception, Expiry, Globs, Kind, Policy, Scope};
+use crate::clients::{CLIENTS, Client};
+use crate::document::{Document, Encoding};
+use crate::finding::{Authority, Finding, Severity};
+use crate::model::wildcard::Wildcard;
+use crate::model::{ApprovalSyntax, Ecosystem, Package, Surfaces, Systems, ToolPattern, version};
+use crate::syntax::{Location, Member, Node, Text};
+use crate::{Error, prose};
+
+/// Each section, with its keys where they are fixed.
+pub const SECTIONS: [(&str, &[&str]); 8] = [
+    ("targets", &["surfaces", "systems", "clients"]),
+    ("files", &["exclude"]),
+    ("servers", &["require"]),
+    ("allow", ENTRY_KEYS),
+    ("deny", ENTRY_KEYS),
+    ("approvals", &["deny"]),
+    ("rules", &[]),
+    ("exceptions", EXCEPTION_KEYS),
+];
+const ENTRY_KEYS: &[&str] = &["command", "url", "package", "version", "network", "reason", "expires", "paths", "repos"];
+const EXCEPTION_KEYS: &[&str] = &["rule", "server", "reason", "expires", "paths", "repos"];
+const NETWORK_MODES: [&str; 4] = ["no-sandbox", "allow-all", "allowlist", "deny-all"];
+const LEVELS: [&str; 4] = ["error", "warning", "note", "off"];
+
+/// A file that cannot be read is never clean.
+const ALWAYS_ON: [&str; 2] = ["invalid-syntax", "file-encoding"];
+/// A name is not an identity: anything could run under an excepted one.
+const NEVER_EXCEPTED: [&str; 2] = ["server-not-allowed", "server-denied"];
+
+pub fn can_be_excepted(rule: &str) -> bool {
+    !ALWAYS_ON.contains(&rule) && !NEVER_EXCEPTED.contains(&rule)
+}
+
+/// The names of all rules. They are passed in, since rules depend on the policy and not the other way.
+pub type RuleNames<'r> = &'r [&'static str];
+
+impl Policy {
+    pub fn parse(document: &Document, authority: Authority, rules: RuleNames) -> Result<Self, Error> {
+        let mut reader = Reader { rules, mistakes: Vec::new() };
+        let mut policy = Self {
+            source: Arc::clone(&document.source),
+            authority,
+            targets: Default::default(),
+            clients: Vec::new(),
+            exclude: Globs::default(),
+            require: Vec::new(),
+            allow: Vec::new(),
+            deny: Vec::new(),
+            denied_tools: Vec::new(),
+            levels: Vec::new(),
+            exceptions: Vec::new(),
+        };
+        if let Some(fault) = &document.parsed.fault {
+            reader.mistake(document.source.at(fault.span), fault.cause.clone(), fault.cure);
+        } else if document.encoding == Encoding::Unknown {
+            reader.mistake(document.start(), "this file is not UTF-8".to_owned(), "Save it as UTF-8.");
+        } else if let Some(root) = document.root() {
+            reader.known_keys(root, &SECTIONS.map(|(name, _)| name));
+            root.members().iter().for_each(|section| reader.section(section, &mut policy));
+        }
+        if reader.mistakes.is_empty() {
+            return Ok(policy);
+        }
+        reader.mistakes.sort_by_key(|mistake| mistake.at.span);
+        let message = format!("{} has {}", document.source.name, prose::count(reader.mistakes.len(), "mistake"));
+        Err(Error { message, details: reader.mistakes })
+    }
+}
+
+struct Reader<'r> {
+    rules: RuleNames<'r>,
+    mistakes: Vec<Finding>,
+}
+
+impl Reader<'_> {
+    fn mistake(&mut self, at: impl Into<Location>, message: String, help: impl Into<String>) {
+        let mut finding = Finding::new("invalid-policy", Severity::Error, at.into(), message);
+        finding.help(help);
+        self.mistakes.push(finding);
+    }
+
+    fn known_keys(&mut self, table: &Node, known: &[&str]) {
+        for Member { key, .. } in table.members().iter().filter(|member| !known.contains(&member.key.raw())) {
+            self.mistake(key, format!("unknown key `{key}`"), prose::suggest(key.raw(), known));
+        }
+    }
+
+    fn section(&mut self, section: &Member, policy: &mut Policy) {
+        let Member { key, value } = section;
+        let Some((name, keys)) = SECTIONS.into_iter().find(|(name, _)| *key == **name) else { return };
+        let is_list = matches!(name, "allow" | "deny" | "exceptions");
+        let tables = if is_list { value.items() } else { std::slice::from_ref(value) };
+        if is_list != value.is_array() || !tables.iter().all(Node::is_object) {
+            let (header, kind) =
+                if is_list { (format!("[[{name}]]"), "a list of tables") } else { (format!("[{name}]"), "a table") };
+            return self.mistake(key, format!("`{name}` must be {kind}"), format!("Write `{header}` above its keys."));
+        }
+        for table in tables {
+            if name != "rules" {
+                self.known_keys(table, keys);
+            }
+            match name {
+                "targets" => self.targets(table, policy),
+                "files" => policy.exclude = self.globs(table, "exclude"),
+                "servers" => policy.require = self.texts(table, "require"),
+                "allow" => policy.allow.extend(self.entry(table, true)),
+                "deny" => policy.deny.extend(self.entry(table, false)),
+                "approvals" => policy.denied_tools = self.denied_tools(table),
+                "rules" => policy.levels = table.members().iter().filter_map(|member| self.level(member)).collect(),
+                _ => policy.exceptions.extend(self.exception(table)),
+            }
+        }
+    }
+
+    fn text(&mut self, table: &Node, key: &str) -> Option<Text> {
+        let value = table.get(key)?;
+        let text = value.text().filter(|text| !text.raw().trim().is_empty());
+        if text.is_none() {
+            let found = if value.text().is_some() { "empty" } else { value.kind() };
+            self.mistake(
+                value,
+                format!("`{key}` must be a string, and is {found}"),
+                format!("Write `{key} = \"...\"`."),
+            );
+        }
+        text.cloned()
+    }
+
+    fn texts(&mut self, table: &Node, key: &str) -> Vec<Text> {
+        let Some(value) = table.get(key) else { return Vec::new() };
+        if !value.is_array() || value.items().iter().any(|item| item.text().is_none_or(Text::is_empty)) {
+            self.mistake(value, format!("`{key}` must be a list of strings"), format!("Write `{key} = [\"...\"]`."));
+        }
+        table.texts_at(key).cloned().collect()
+    }
+
+    /// As `texts`, for a key where an empty list would read as "none" and mean "all".
+    fn some_texts(&mut self, table: &Node, key: &str) -> Vec<Text> {
+        if let Some(empty) = table.get(key).filter(|value| value.is_array() && value.is_blank()) {
+            self.mistake(empty, format!("`{key}` is empty"), "List at least one, or remove the line to mean all.");
+        }
+        self.texts(table, key)
+    }
+
+    fn choice<T>(&mut self, text: &Text, what: &str, known: &[&str], find: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let found = find(text.raw());
+        if found.is_none() {
+            self.mistake(text, format!("unknown {what} `{text}`"), prose::suggest(text.raw(), known));
+        }
+        found
+    }
+
+    fn one_of(&mut self, text: &Text, what: &str, known: &[&'static str]) -> Option<&'static str> {
+        self.choice(text, what, known, |name| known.iter().copied().find(|known| *known == name))
+    }
+
+    fn targets(&mut self, table: &Node, policy: &mut Policy) {
+        for name in self.some_texts(table, "surfaces") {
+            policy.targets.surfaces.extend(self.choice(&name, "surface", &Surfaces::NAMES, Surfaces::named));
+        }
+        for name in self.some_texts(table, "systems") {
+            policy.targets.systems.extend(self.choice(&name, "system", &Systems::NAMES, Systems::named));
+        }
+        for name in self.some_texts(table, "clients") {
+            policy.clients.extend(self.choice(&name, "client", &CLIENTS.map(|client| client.id), Client::named));
+        }
+    }
+
+    fn globs(&mut self, table: &Node, key: &str) -> Globs {
+        let mut globs = Globs::default();
+        for pattern in if key == "paths" { self.some_texts(table, key) } else { self.texts(table, key) } {
+            if let Err(error) = globs.add(pattern.raw()) {
+                self.mistake(
+                    &pattern,
+                    format!("this is not a glob: {}", error.kind()),
+                    "Write it like `apps/*/legacy/**`.",
+                );
+            }
+        }
+        globs
+    }
+
+    fn scope(&mut self, table: &Node) -> Scope {
+        let expires = table.get("expires").and_then(|value| {
+            let date = value.scalar().and_then(|text| text.raw().parse().ok());
+            if date.is_none() {
+                self.mistake(value, "`expires` must be a date".to_owned(), "Write it like `expires = 2027-06-30`.");
+            }
+            Some(Expiry { date: date?, at: value.at.clone() })
+        });
+        let repos = self.some_texts(table, "repos").iter().map(|name| Wildcard::new(name.raw())).collect();
+        Scope { paths: self.globs(table, "paths"), repos, expires }
+    }
+
+    fn entry(&mut self, table: &Node, is_allow: bool) -> Option<Entry> {
+        let forms: Vec<_> = ENTRY_KEYS[..3].iter().filter_map(|key| table.member(key)).collect();
+        let [form] = forms[..] else {
+            let is_misspelt =
+                forms.is_empty() && table.members().iter().any(|member| !ENTRY_KEYS.contains(&member.key.raw()));
+            if !is_misspelt {
+                let message = "an entry needs exactly one of `command`, `url` and `package`".to_owned();
+                self.mistake(table, message, "Give each command, URL or package an entry of its own.");
+            }
+            return None;
+        };
+        let text = self.text(table, form.key.raw())?;
+        for (key, goes_with, fits) in [("version", "package", true), ("network", "command", is_allow)] {
+            if let Some(member) = table.member(key).filter(|_| form.key != *goes_with || !fits) {
+                let message = format!("`{key}` does not apply to this entry");
+                self.mistake(
+                    &member.key,
+                    message,
+                    format!("It goes with `{goes_with}`{}.", if key == "network" { " under [[allow]]" } else { "" }),
+                );
+            }
+        }
+        let entry = match form.key.raw() {
+            "command" => Entry::of_kind(Kind::Command, &text),
+            "url" => Entry::of_kind(Kind::Url, &text),
+            _ => Entry::new(text.trim(), Matcher::Package(Box::new(self.package(table, &text.trim())?))),
+        };
+        let network = self.text(table, "network").and_then(|mode| {
+            let is_sandboxed = self.one_of(&mode, "network mode", &NETWORK_MODES)? != NETWORK_MODES[0];
+            Some(Network { mode, is_sandboxed })
+        });
+        Some(Entry { network, reason: self.text(table, "reason"), scope: self.scope(table), ..entry })
+    }
+
+    fn package(&mut self, table: &Node, text: &Text) -> Option<PackagePattern> {
+        let Some((ecosystem, name)) = Ecosystem::split(text.raw()).filter(|(_, name)| !name.is_empty()) else {
+            let help = format!(
+                "Start it with `npm:`, `pypi:` or `oci:`, as in `npm:{}`.",
+                text.to_string().rsplit(':').next()?
+            );
+            self.mistake(text, "this package does not say where it comes from".to_owned(), help);
+            return None;
+        };
+        let package = Package::parse(ecosystem, &text.part(name.trim_start()));
+        if package.written_name.raw().len() < name.trim_start().len() {
+            let help =
+                format!("Write `{}{}`, and put any version in `version`.", ecosystem.prefix(), package.written_name);
+            self.mistake(text, "`package` takes a name alone".to_owned(), help);
+        }
+        let versions = self.text(table, "version").and_then(|written| {
+            let versions = version::range(written.raw());
+            if versions.is_none() {
+                self.mistake(
+                    &written,
+                    format!("`{written}` is not a version range"),
+                    "Write it like `1.4.2`, `>=1.2 <2` or `^1.4`.",
+                );
+            }
+            Some((written, versions?))
+        });
+        Some(PackagePattern { ecosystem, name: Wildcard::new(&package.name), versions })
+    }
+
+    fn denied_tools(&mut self, table: &Node) -> Vec<(Text, ToolPattern)> {
+        let patterns =
+            self.texts(table, "deny").into_iter().filter_map(|text| match ApprovalSyntax::Colon.split(&text) {
+                Some((server, Some(tool))) if !server.is_empty() && !tool.is_empty() => {
+                    Some((text, ToolPattern::of(&server, Some(&tool))))
+                }
+                _ => {
+                    let help = format!("Write `server:tool`, as in `*:{}`.", text.to_string().trim_matches(':'));
+                    self.mistake(&text, "this names no server and tool".to_owned(), help);
+                    None
+                }
+            });
+        patterns.collect()
+    }
+
+    fn level(&mut self, member: &Member) -> Option<(&'static str, Option<Severity>)> {
+        let rule = self.one_of(&member.key, "rule", self.rules)?;
+        let Some(text) = member.value.text() else {
+            self.mistake(
+                &member.value,
+                format!("a level is a string, and this is {}", member.value.kind()),
+                prose::suggest("", &LEVELS),
+            );
+            return None;
+        };
+        let name = self.one_of(text, "level", &LEVELS)?;
+        let level = [Severity::Error, Severity::Warning, Severity::Note].into_iter().find(|level| level.name() == name);
+        if ALWAYS_ON.contains(&rule) && level < Some(Severity::Warning) {
+            self.mistake(
+                text,
+                format!("`{rule}` cannot be turned off"),
+                "Fix the file, or list it under `[files] exclude`.",
+            );
+        }
+        Some((rule, level))
+    }
+
+    fn exception(&mut self, table: &Node) -> Option<Exception> {
+        for (keys, help) in [
+            (&["rule"][..], "Name the rule to set aside."),
+            (&["reason"], "Say why, for whoever reads this next year."),
+            (&["server", "paths", "repos"], "Narrow it, or turn the rule off everywhere under [rules]."),
+        ] {
+            if keys.iter().all(|key| table.get(key).is_none()) {
+                self.mistake(
+                    table,
+                    format!("an exception needs {}", prose::quoted(keys, 3).replace(" and ", " or ")),
+                    help,
+                );
+            }
+        }
+        self.text(table, "reason");
+        let server = self.text(table, "server").map(|name| Wildcard::new(name.raw()));
+        let (scope, name) = (self.scope(table), self.text(table, "rule")?);
+        let rule = self.one_of(&name, "rule", self.rules)?;
+        if ALWAYS_ON.contains(&rule) {
+            self.mistake(
+                &name,
+                format!("`{rule}` cannot be excepted"),
+                "Fix the file, or list it under `[files] exclude`.",
+            );
+        } else if NEVER_EXCEPTED.contains(&rule) {
+            let help = "Anything could run under an excepted name. Add or narrow an entry, with `paths`, `repos` or `expires`.";
+            self.mistake(&name, format!("`{rule}` cannot be excepted"), help);
+        }
+        Some(Exception { at: name.location(), rule, server, scope, was_used: false.into() })
+    }
+}

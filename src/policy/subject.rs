@@ -1,0 +1,81 @@
+//! The string that an entry is compared with.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clients::Client;
+use crate::model::wildcard::{UNKNOWN, Wildcard};
+use crate::model::{Endpoint, Transport, template};
+use crate::syntax::{MASK, Text};
+
+/// The two kinds of entry that Cursor's dashboard has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Command,
+    Url,
+}
+
+impl Kind {
+    pub fn of(transport: &Transport) -> Self {
+        match transport {
+            Transport::Stdio(_) => Self::Command,
+            Transport::Remote(_) => Self::Url,
+        }
+    }
+
+    /// The key of a policy entry.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Url => "url",
+        }
+    }
+}
+
+/// A command with its arguments joined by single spaces, or a URL. It may hold secrets, and is never shown.
+#[derive(Clone)]
+pub struct Subject {
+    pub kind: Kind,
+    /// With [`UNKNOWN`] where a variable stood.
+    pub text: String,
+    pub endpoint: Option<Endpoint>,
+    /// Some unknown part could be anything, and not just the name of a folder.
+    has_free_variable: bool,
+}
+
+impl Subject {
+    pub fn of(transport: &Transport, client: &Client) -> Self {
+        let words: Vec<_> = transport.words().map(Text::raw).collect();
+        Self::new(Kind::of(transport), &words.join(" "), client)
+    }
+
+    /// A masked secret in `written` is unknown too.
+    pub fn new(kind: Kind, written: &str, client: &Client) -> Self {
+        let mut has_free_variable = written.contains(MASK) || written.contains(UNKNOWN);
+        let unknown = UNKNOWN.to_string();
+        let text = template::expand(&written.replace(MASK, &unknown), |variable| {
+            client.expands(variable.form).then(|| {
+                has_free_variable |= !variable.form.is_location();
+                &unknown
+            })
+        });
+        let endpoint = (kind == Kind::Url).then(|| Endpoint::parse(&text).ok()).flatten();
+        Self { kind, text, endpoint, has_free_variable }
+    }
+
+    pub fn has_unknown(&self) -> bool {
+        self.text.contains(UNKNOWN)
+    }
+
+    /// Whether `pattern` matches for some value of the variables.
+    pub fn may_match(&self, pattern: &Wildcard) -> bool {
+        if !self.has_unknown() {
+            return pattern.matches(&self.text);
+        }
+        // Otherwise `*evil*` would match every server under `${workspaceFolder}`, since a folder could have that name.
+        let is_plausible = self.has_free_variable || pattern.inner_parts().iter().all(|part| self.text.contains(part));
+        let starts_with_folder = !self.has_free_variable && self.text.starts_with(UNKNOWN);
+        let is_bare_name = pattern.prefix().starts_with(char::is_alphabetic) && pattern.prefix().find(':') != Some(1);
+        is_plausible && !(starts_with_folder && is_bare_name) && pattern.overlaps(&Wildcard::of_subject(&self.text))
+    }
+}

@@ -1,0 +1,46 @@
+//! The narrowest entry that admits a server on everyone's machine.
+
+use super::{Entry, Kind, Subject, breadth};
+use crate::clients::Client;
+use crate::model::path::{self, Personal};
+use crate::model::template;
+use crate::syntax::{MASK, Text};
+
+/// Wildcards stand only where a value differs by person or is secret. The error says why there is no such entry.
+pub fn entry_for(kind: Kind, shown: &str, client: &Client) -> Result<String, &'static str> {
+    let mut pattern =
+        template::expand(shown, |variable| client.expands(variable.form).then_some("*")).replace(MASK, "*");
+    let homes: Vec<_> = path::personal_paths(&pattern).filter(|_| kind == Kind::Command).collect();
+    for (start, personal) in homes.into_iter().rev() {
+        if let Personal::Home(length) = personal
+            && let Some(account) = pattern[start..start + length].rfind(path::SEPARATORS).filter(|&slash| slash > 0)
+        {
+            pattern.replace_range(start + account + 1..start + length, "*");
+        }
+    }
+    while pattern.contains("**") {
+        pattern = pattern.replace("**", "*");
+    }
+    if pattern.contains(char::is_control) {
+        return Err("it holds a line break or another control character");
+    }
+    let entry = Entry::of_kind(kind, &Text::detached(&pattern));
+    let subject = Subject::new(kind, shown, client);
+    if breadth::excess(&entry).is_some_and(|excess| excess.is_wide_open) {
+        Err("a wildcard in its place would admit any server")
+    } else if entry.must_match(&subject) && breadth::deadness(&entry).is_none() {
+        Ok(entry.text.raw().to_owned())
+    } else {
+        Err(match (kind, &subject.endpoint) {
+            (Kind::Url, Some(endpoint)) if endpoint.has_credentials => "its URL has a user name or password in it",
+            (Kind::Url, _) if subject.has_unknown() => "a variable stands before the path of its URL",
+            (Kind::Url, _) => "its URL is not valid",
+            (Kind::Command, _) => "it has stray spaces or characters that an entry cannot match",
+        })
+    }
+}
+
+/// The line of `mcpolicy.toml` for an entry.
+pub fn policy_line(kind: Kind, pattern: &str) -> String {
+    format!("{} = {}", kind.key(), serde_json::Value::from(pattern))
+}

@@ -1,0 +1,34 @@
+use super::{FileContext, Rule, Sink};
+use crate::clients::Role;
+use crate::model::ToolPattern;
+
+pub const RULE: Rule = rule!("approval-denied").on_file(check).binding();
+
+fn check(cx: &FileContext, out: &mut Sink) {
+    if cx.policies.iter().all(|policy| policy.denied_tools.is_empty()) {
+        return;
+    }
+    let everything = ToolPattern::new("*", "*");
+    let has_mode = matches!(cx.file.role(), Role::Permissions | Role::CliPermissions);
+    let mode = cx
+        .file
+        .document
+        .root()
+        .and_then(|root| root.text_at("approvalMode"))
+        .filter(|mode| has_mode && **mode == *"unrestricted");
+    let approvals = cx.file.approvals.iter().filter_map(|approval| Some((&approval.entry, approval.allowed()?)));
+    for (entry, tools) in approvals.chain(mode.map(|mode| (mode, &everything))) {
+        for policy in cx.policies.iter() {
+            let Some((line, _)) = policy.denied_tools.iter().find(|(_, denied)| denied.overlaps(tools)) else {
+                continue;
+            };
+            let finding = out
+                .error(entry, format!("`{entry}` can approve a tool that the policy says must ask first: `{line}`"))
+                .see(line, "denied here")
+                .about(tools)
+                .help("List the tools that are safe by their full names, or remove the approval.");
+            finding.demanded_by = Some(policy.authority);
+            finding.server = tools.server.literal().map(|_| tools.server_name.clone());
+        }
+    }
+}

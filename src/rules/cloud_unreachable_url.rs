@@ -1,0 +1,21 @@
+use super::{Rule, ServerContext, Sink};
+use crate::model::{Reach, Surfaces};
+
+pub const RULE: Rule = rule!("cloud-unreachable-url").on_server(check).blocking();
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    // Local servers are common and right, until a team says that it wants the cloud.
+    let Some(remote) =
+        cx.server.remote().filter(|_| cx.client().has_surfaces && cx.targets.surfaces.contains(Surfaces::CLOUD))
+    else {
+        return;
+    };
+    let place = match remote.endpoint.as_ref().map(|endpoint| endpoint.reach) {
+        Some(Reach::Loopback) => "your own machine",
+        Some(Reach::Private) => "a private network",
+        _ => return,
+    };
+    out.warning(&remote.url, format!("a cloud agent cannot reach `{}`, which is on {place}", cx.server.name))
+        .breaks(Surfaces::CLOUD)
+        .help("Its requests leave from Cursor's servers. Give it a public HTTPS address, or a `command` that runs in the agent's machine.");
+}

@@ -1,0 +1,80 @@
+use super::{Rule, ServerContext, Sink, edits};
+use crate::finding::{Edit, Safety};
+use crate::model::launch::Step;
+
+pub const RULE: Rule = rule!("launcher-misuse").on_server(check).at_risk();
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let Some(launch) = cx.server.launch() else { return };
+    // In a script, the commands before the last are only preparation.
+    let last_container = launch.steps.iter().rposition(|step| step.launcher.starts_with("docker "));
+    for (index, step) in launch.steps.iter().enumerate() {
+        match step.launcher {
+            "docker run" | "docker exec" if Some(index) == last_container => container(cx, out, step),
+            "npm run" => package_script(cx, out, step),
+            "mcp dev" => {
+                out.error(
+                    &step.program,
+                    format!("`{} dev` opens the Inspector, and serves nothing to {}", step.program, cx.client().name),
+                )
+                .help(format!("Write `{} run`.", step.program))
+                .fix(
+                    Safety::Unsafe,
+                    step.args.iter().find(|arg| **arg == *"dev").and_then(|dev| edits::replace(dev, "run")),
+                );
+            }
+            "node" | "deno" | "bun" => debugger(out, step),
+            _ => {}
+        }
+    }
+    if let Some(inspector) = launch.packages.iter().find(|package| package.name == "@modelcontextprotocol/inspector") {
+        out.error(&inspector.spec, "the Inspector is a client for debugging, not a server")
+            .help("Run the server's own command instead.");
+    }
+}
+
+fn container(cx: &ServerContext, out: &mut Sink, step: &Step) {
+    let Some(image) = step.target.as_ref().filter(|_| step.flags.iter().all(|flag| !out.is_claimed(&flag.name))) else {
+        return;
+    };
+    let launcher = step.launcher;
+    if let Some(flag) = step.switch("--detach", 'd') {
+        out.error(&flag.name, "a detached container has no input or output to speak MCP on")
+            .help("Use `-i` in place of `-d`.");
+    } else if step.switch("--interactive", 'i').is_none() {
+        let first = step.flags.first().map_or(image, |flag| &flag.name);
+        let at = step.args.iter().find(|arg| arg.span().start == first.span().start).and_then(edits::quoted_span);
+        let edit = at.map(|at| Edit::new(at.before(), format!("\"-i\",{}", edits::separator(&image.source().at(at)))));
+        out.error(&step.program, format!("without `-i`, `{launcher}` closes the server's input, and it exits at once"))
+            .help(format!("Add `-i` after `{launcher}`."))
+            .fix(Safety::safe_if(cx.may_respell()), edit);
+    } else if let Some(flag) = step.switch("--tty", 't') {
+        out.warning(&flag.name, "`-t` asks for a terminal, and a client gives a server none")
+            .help("Use `-i` without `-t`.");
+    }
+}
+
+fn package_script(cx: &ServerContext, out: &mut Sink, step: &Step) {
+    let is_silent = step.flags_named(&["-s", "--silent"]).next().is_some()
+        || step.flags_named(&["--loglevel"]).any(|flag| flag.value.as_ref().is_some_and(|level| *level == *"silent"))
+        || cx.server.env.iter().any(|setting| {
+            setting.name.raw().eq_ignore_ascii_case("npm_config_loglevel") && setting.value == *"silent"
+        });
+    if !is_silent {
+        out.warning(&step.program, "`npm run` prints a banner on standard output, where only JSON-RPC may go")
+            .help("Add `--silent` before `run`, or run the script's own command.");
+    }
+}
+
+fn debugger(out: &mut Sink, step: &Step) {
+    for flag in step.flags_named(&["--inspect", "--inspect-brk", "--inspect-wait"]) {
+        let finding = match flag.name.raw() {
+            "--inspect" => out.note(&flag.name, "`--inspect` opens a debugger's port each time that the server starts"),
+            _ => out.warning(
+                &flag.name,
+                format!("with `{}`, the server waits for a debugger and never answers", flag.name),
+            ),
+        };
+        finding.help("Remove the flag when you have finished debugging.");
+    }
+}

@@ -1,0 +1,66 @@
+use super::{Rule, ServerContext, Sink};
+use crate::finding::{Edit, Safety, Severity};
+use crate::model::path::{self, Personal};
+use crate::model::template::Form;
+use crate::model::{Field, Surfaces};
+use crate::syntax::Text;
+
+pub const RULE: Rule = rule!("machine-specific-path").on_server(check).at_risk();
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let Some(launch) = cx.server.launch().filter(|_| !cx.project.is_users()) else { return };
+    let mut found = Vec::new();
+    for (field, value) in cx.server.values() {
+        let is_for_container = matches!(field, Field::Env(_)) && launch.step("docker run").is_some();
+        for (start, personal) in path::personal_paths(value.raw()).filter(|_| !is_for_container) {
+            let rest = &value.raw()[start..];
+            let end = rest[2..].find([':', ';', '"', '\'']).map_or(rest.len(), |end| end + 2);
+            let whole = value.part(&rest[..end]);
+            if !launch.is_elsewhere(whole.span()) && !out.is_claimed(value) {
+                found.push((value, whole, personal));
+            }
+        }
+    }
+    if found.is_empty() || !cx.project.shares(cx.file) {
+        return;
+    }
+    found.retain(|(value, ..)| out.claim(value));
+    let has_anchors = cx.client().expands(Form::Workspace) && cx.wants(Surfaces::EDITOR);
+    let in_project: Vec<_> = found.iter().map(|(_, whole, _)| project_prefix(cx, whole)).collect();
+    let label = |index: usize| if in_project[index].is_some() { "this is in the project" } else { "" };
+    let places = found.iter().enumerate().map(|(index, (_, whole, _))| (whole, label(index)));
+    let message = |count| {
+        format!("`{}` has {} on one person's machine", cx.server.name, if count == 1 { "a path" } else { "paths" })
+    };
+    let Some(finding) = out.each(Severity::Warning, places, message) else { return };
+    let advice = cx.environment_advice("PROJECT_ROOT");
+    if !has_anchors {
+        finding.help(format!("Move the server to your own user file, or let each person supply the folder: {advice}."));
+        return;
+    }
+    finding.help("Start it from `${workspaceFolder}` or `${userHome}`, or move the server to your own user file.");
+    let edits =
+        found.iter().zip(in_project).filter_map(|((_, whole, personal), in_project)| match (in_project, personal) {
+            (Some(length), _) => Some(Edit::new(whole.span_of(0..length), "${workspaceFolder}")),
+            (None, Personal::Home(length)) if *length <= whole.raw().len() => {
+                Some(Edit::new(whole.span_of(0..*length), "${userHome}"))
+            }
+            _ => None,
+        });
+    finding.fix(Safety::Unsafe, edits);
+}
+
+/// How much of the path is someone's checkout of this project.
+fn project_prefix(cx: &ServerContext, whole: &Text) -> Option<usize> {
+    const DEEPEST_CHECKOUT: usize = 12;
+    let raw = whole.raw();
+    let is_in_project = |rest: &str| {
+        path::names_a_file(rest)
+            && cx.project.locate(&format!(".{rest}")).is_some_and(|path| cx.project.site.tree.exists(&path))
+    };
+    raw.match_indices(path::SEPARATORS)
+        .map(|(at, _)| at)
+        .skip(2)
+        .take(DEEPEST_CHECKOUT)
+        .find(|&at| is_in_project(&raw[at..]))
+}

@@ -1,0 +1,65 @@
+use super::{Context, FileContext, RULES, Rule, Sink};
+use crate::clients::{FileKind, Role};
+use crate::model::path;
+use crate::prose;
+use crate::syntax::{Member, Node};
+use crate::tree::POLICY_FILE;
+
+pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).on_project(check_policies);
+
+/// A file with one of these in its name is meant to be copied, not read.
+const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "schema", "backup", "dist"];
+
+fn check_servers(cx: &FileContext, out: &mut Sink) {
+    let servers = cx.file.document.root().and_then(|root| root.member("mcpServers"));
+    let Some(servers) =
+        servers.filter(|servers| !servers.value.is_blank() && !matches!(cx.file.role(), Role::Servers(_)))
+    else {
+        return;
+    };
+    let name = path::file_name(&cx.file.source().name).to_lowercase();
+    if name.split(['.', '-', '_']).any(|word| TEMPLATE_WORDS.contains(&word)) {
+        return;
+    }
+    let holds_servers = |kind: &FileKind| kind.client == cx.client() && matches!(kind.spec.role, Role::Servers(_));
+    let right =
+        FileKind::all().filter(holds_servers).find_map(|kind| cx.project.site.scope.path_of(kind)).unwrap_or_default();
+    let names = prose::quoted(servers.value.members().iter().map(|member| &member.key), 8);
+    out.warning(&servers.key, format!("{} does not read servers from this file", cx.client().name))
+        .label(if names.is_empty() { names } else { format!("never loaded: {names}") })
+        .help(format!("Move them to {}{right}.", if cx.project.is_users() { "~/" } else { "" }));
+}
+
+fn check_policies(cx: &Context, out: &mut Sink) {
+    for document in &cx.project.stray_policies {
+        let path = &document.source.path;
+        let is_nested = path.ends_with(POLICY_FILE);
+        let ours = document.root().and_then(|root| root.members().iter().find(|section| is_ours(section)));
+        if cx.policies.iter().any(|policy| policy.source.path == *path) || (ours.is_none() && !is_nested) {
+            continue;
+        }
+        let at = ours.map_or_else(|| document.start(), |section| section.key.location());
+        let help = match &cx.policies.repository {
+            Some(policy) => {
+                format!("Only {} applies here. Move these lines there, narrowed by `paths`.", policy.source.name)
+            }
+            None => format!("Rename it to {POLICY_FILE}, or pass it with `--policy`."),
+        };
+        out.warning(at, "this policy is not in use").help(help).about("");
+    }
+}
+
+fn is_ours(section: &Member) -> bool {
+    let has_any = |table: &Node, keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
+    let is_rule = |name: &str| RULES.iter().any(|rule| rule.id == name);
+    let value = &section.value;
+    match section.key.raw() {
+        "allow" | "deny" => value.items().iter().any(|entry| has_any(entry, &["command", "url", "package"])),
+        "targets" => has_any(value, &["surfaces", "systems", "clients"]),
+        "servers" => has_any(value, &["require"]),
+        "approvals" => value.texts_at("deny").any(|pattern| pattern.raw().contains(':')),
+        "rules" => value.members().iter().any(|member| is_rule(member.key.raw())),
+        "exceptions" => value.items().iter().filter_map(|entry| entry.text_at("rule")).any(|rule| is_rule(rule.raw())),
+        _ => false,
+    }
+}

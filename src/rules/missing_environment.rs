@@ -1,0 +1,94 @@
+use super::{Rule, ServerContext, Sink, edits};
+use crate::finding::{Safety, Severity};
+use crate::model::launch::Role;
+use crate::model::{Launch, Surfaces, Systems, Targets, path, template};
+use crate::prose;
+use crate::syntax::Text;
+
+pub const RULE: Rule = rule!("missing-environment").on_server(check).at_risk();
+
+/// What `cmd`, PowerShell and batch files need to find and start programs.
+const WRAPPER_NEEDS: [&str; 2] = ["PATHEXT", "ComSpec"];
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let surfaces = cx.client().short_environment_on;
+    // With an env file, another rule names what is missing.
+    let Some(launch) = cx.server.launch().filter(|_| !surfaces.is_empty() && cx.server.env_file.is_none()) else {
+        return;
+    };
+    passed_through(cx, out, launch, surfaces);
+    if cx.client().has_surfaces {
+        windows_wrapper(cx, out, launch, surfaces);
+    }
+}
+
+fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces: Surfaces) {
+    let is_set = |name: &Text| {
+        crate::clients::INHERITED_ON_UNIX.contains(&name.raw())
+            || cx.server.sets_variable(name.raw())
+            || launch.assignments.iter().any(|setting| setting.name == *name.raw() && !setting.value.is_empty())
+    };
+    let flags = launch
+        .steps
+        .iter()
+        .filter(|step| step.on_host)
+        .flat_map(|step| &step.flags)
+        .filter(|flag| flag.role == Role::Env);
+    let names: Vec<_> = flags
+        .filter_map(|flag| flag.value.as_ref())
+        .filter(|name| template::is_name(name.raw()) && !is_set(name))
+        .collect();
+    let message = |_| {
+        format!("{} does not pass on {}, so the container starts without", cx.who(surfaces), prose::list(&names, 8))
+    };
+    let Some(finding) = out.each(Severity::Warning, names.iter().map(|name| (*name, "not in `env`")), message) else {
+        return;
+    };
+    let first = names[0].to_string();
+    finding.breaks(surfaces).help(match cx.client().reference(&first) {
+        Some(reference) => format!("Add `\"{first}\": \"{reference}\"` to `env`."),
+        None => format!("Add `env_vars = [\"{first}\"]`."),
+    });
+    // An unset variable would arrive as the literal reference.
+    let additions: Option<Vec<_>> =
+        names.iter().map(|name| Some((name.raw().to_owned(), cx.client().reference(name.raw())?))).collect();
+    let is_showable = names.iter().all(|name| !name.holds_secret());
+    finding.fix(
+        Safety::Unsafe,
+        additions.filter(|_| is_showable).and_then(|additions| edits::add_to_env(&cx.server.entry, additions)),
+    );
+}
+
+fn windows_wrapper(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces: Surfaces) {
+    let is_wrapper = |step: &&crate::model::launch::Step| {
+        matches!(step.launcher, "cmd" | "powershell")
+            || (step.launcher.is_empty() && path::has_extension(step.program.raw(), &["cmd", "bat"]))
+    };
+    let Some(step) = launch
+        .steps
+        .first()
+        .filter(is_wrapper)
+        .filter(|step| !out.is_claimed(&step.program) || cx.targets.systems == Systems::WINDOWS)
+    else {
+        return;
+    };
+    let is_set = |name: &str| cx.server.env.iter().any(|setting| setting.name.raw().eq_ignore_ascii_case(name));
+    let lacking: Vec<_> = WRAPPER_NEEDS.into_iter().filter(|name| !is_set(name)).collect();
+    let Some(first) = lacking.first() else { return };
+    // Not every wrapper needs them, so this fails a check only for a team that asks for the CLI.
+    let severity = if cx.targets.surfaces.intersects(surfaces) { Severity::Warning } else { Severity::Note };
+    out.report(
+        severity,
+        &step.program,
+        format!(
+            "on Windows, {} does not pass on {}, which this wrapper may need",
+            cx.who(surfaces),
+            prose::list(&lacking, 2)
+        ),
+    )
+    .breaks(Targets { surfaces, systems: Systems::WINDOWS })
+    .help(format!(
+        "Run the program directly, or add each to `env`, as in `\"{first}\": \"{}\"`.",
+        cx.client().reference(first).unwrap_or_default()
+    ));
+}

@@ -1,0 +1,41 @@
+use super::{Rule, ServerContext, Sink};
+use crate::finding::Severity;
+use crate::model::launch::PathKind;
+use crate::model::path::{self, Anchor};
+use crate::prose;
+use crate::syntax::Text;
+
+pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk();
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let server = cx.server;
+    let Some(launch) = server.launch() else { return };
+    let required = launch.paths.iter().filter(|path| path.kind == PathKind::Required);
+    let required = required.map(|path| (&path.text, path.base.as_ref().or(server.cwd.as_ref())));
+    let mut missing = Vec::new();
+    for (text, base) in required.chain(server.cwd.iter().chain(&server.env_file).map(|text| (text, None))) {
+        let is_relative = matches!(path::anchor(text.raw()), Anchor::Relative(_));
+        let written = match base.filter(|_| is_relative) {
+            Some(base) if out.is_claimed(base) || missing.iter().any(|known: &&Text| known.span() == base.span()) => {
+                continue;
+            }
+            Some(base) => format!("{}/{}", base.raw(), text.raw()),
+            None => text.raw().to_owned(),
+        };
+        // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
+        let is_missing = |suffix: &&str| {
+            cx.project.locate(&format!("{written}{suffix}")).is_some_and(|path| !cx.project.may_have(&path))
+        };
+        if ["", ".js", ".cmd", ".exe"].iter().all(is_missing) && out.claim(text) {
+            missing.push(text);
+        }
+    }
+    let message =
+        |count| format!("{} {} not exist", prose::quoted(&missing, 3), if count == 1 { "does" } else { "do" });
+    if let Some(finding) = out.each(Severity::Warning, missing.iter().map(|text| (*text, "")), message) {
+        finding.help(match cx.project.is_users() {
+            true => "Correct the path, or install the server there.",
+            false => "Correct the path, or commit the file. If it is built or personal, add it to .gitignore, and this check passes.",
+        });
+    }
+}

@@ -1,0 +1,93 @@
+use super::{Rule, ServerContext, Sink};
+use crate::finding::{Edit, Safety, Severity};
+use crate::model::launch::PathKind;
+use crate::model::launch::shell::Shell;
+use crate::model::path::{self, Anchor};
+use crate::model::template::Form;
+use crate::model::{Launch, Surfaces};
+use crate::prose;
+use crate::syntax::Text;
+
+pub const RULE: Rule = rule!("relative-path").on_server(check).at_risk();
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let (server, client) = (cx.server, cx.client());
+    let Some(launch) = server.launch().filter(|_| cx.project.is_users() || !client.starts_in_project) else { return };
+    let is_relative = |text: &Text| matches!(path::anchor(text.raw()), Anchor::Relative(_));
+    let exists = |text: &Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.site.tree.exists(&path));
+    // A `cwd` that does not move settles the matter wherever it is honoured.
+    let surfaces =
+        if server.cwd.as_ref().is_some_and(|cwd| !is_relative(cwd)) { client.ignores_cwd_on } else { Surfaces::all() };
+    let paths = launch.paths.iter().filter(|path| path.base.is_none() && is_relative(&path.text));
+    let paths = paths.filter(|path| path.kind != PathKind::Possible || exists(&path.text)).map(|path| &path.text);
+    let cwd = server.cwd.iter().filter(|cwd| is_relative(cwd) && client.ignores_cwd_on.is_empty());
+    let found: Vec<_> =
+        paths.chain(cwd).filter(|text| cx.targets.touched_by(surfaces.into()) && out.claim(text)).collect();
+    let Some(first) = found.first() else { return };
+
+    let severity = if cx.project.is_users() { Severity::Error } else { Severity::Warning };
+    let label = match (cx.project.is_users(), surfaces.is_all()) {
+        (_, false) => "the editor reportedly ignores `cwd`",
+        (true, true) => "not relative to this file or to your project",
+        (false, true) => "not always relative to the project",
+    };
+    let names = prose::quoted(&found, 3);
+    let message = |count| {
+        format!(
+            "{names} {} on the folder that {} starts in",
+            if count == 1 { "depends" } else { "depend" },
+            client.name
+        )
+    };
+    let Some(finding) = out.each(severity, found.iter().map(|text| (*text, label)), message) else { return };
+    let can_anchor = client.expands(Form::Workspace) && cx.wants(Surfaces::EDITOR);
+    finding.breaks(surfaces).help(help(cx, first, can_anchor));
+    let starts_at_root = server.cwd.as_ref().is_none_or(|cwd| matches!(cwd.raw(), "." | "${workspaceFolder}"));
+    if can_anchor && starts_at_root && !cx.project.is_users() {
+        let is_there = |text: &&Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.may_have(&path));
+        // In a line that is split into words, a folder with a space in its name would come apart.
+        let is_own_word = !launch.args.is_empty() || launch.steps.iter().all(|step| step.args.is_empty());
+        let is_safe = cx.is_editor_only() && cx.may_respell() && is_own_word && found.iter().all(is_there);
+        finding.fix(Safety::safe_if(is_safe), found.iter().filter_map(|text| anchor(launch, text)));
+    }
+}
+
+fn help(cx: &ServerContext, path: &Text, can_anchor: bool) -> String {
+    let rest = match path.to_string().replace('\\', "/") {
+        dot if dot == "." => String::new(),
+        path => format!("/{}", path.trim_start_matches("./")),
+    };
+    let from_variable =
+        cx.client().reference("PROJECT_ROOT").map(|root| format!("`{root}{rest}`, with PROJECT_ROOT exported"));
+    match (can_anchor, from_variable) {
+        (true, _) if cx.project.is_users() => {
+            format!(
+                "Write an absolute path, or `${{workspaceFolder}}{rest}` if you mean the project that is open in the editor."
+            )
+        }
+        _ if cx.project.is_users() => "Write an absolute path.".to_owned(),
+        (true, Some(from_variable)) if cx.wants(Surfaces::CLI) => format!(
+            "Write `${{workspaceFolder}}{rest}` for the editor. The CLI reportedly leaves that as it is; to serve both, write {from_variable}."
+        ),
+        (true, _) => format!("Write `${{workspaceFolder}}{rest}`."),
+        (false, Some(from_variable)) => {
+            format!("Write {from_variable}, or install the server so that it runs by name.")
+        }
+        (false, None) => {
+            "Install the server so that it runs by name, or define it in your user file with an absolute path."
+                .to_owned()
+        }
+    }
+}
+
+fn anchor(launch: &Launch, path: &Text) -> Option<Edit> {
+    if launch.shells_at(path.span()).any(|shell| shell != Shell::Cmd) {
+        return None;
+    }
+    let is_dotted = path.raw().split(path::SEPARATORS).next() == Some(".");
+    Some(if is_dotted {
+        Edit::new(path.span_of(0..1), "${workspaceFolder}")
+    } else {
+        Edit::new(path.span().before(), "${workspaceFolder}/")
+    })
+}

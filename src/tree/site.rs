@@ -1,0 +1,162 @@
+//! A folder that holds configuration, and which files those are.
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use super::{EntryKind, Tree, is_absent, join};
+use crate::clients::{FileKind, Role};
+
+pub const POLICY_FILE: &str = "mcpolicy.toml";
+/// Names under which a policy is saved by mistake.
+pub(super) const STRAY_POLICY_FILES: [&str; 2] = ["policy.toml", ".mcpolicy.toml"];
+
+const STRAY_FOLDER: &str = ".cursor";
+const MAX_STRAY_DEPTH: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Project,
+    User,
+}
+
+impl Scope {
+    /// Where a file of this kind lies, below a project's folder or the home folder.
+    pub fn path_of(self, kind: FileKind) -> Option<&'static str> {
+        match self {
+            Self::Project => kind.spec.project,
+            Self::User => kind.spec.user,
+        }
+    }
+}
+
+pub struct Found {
+    pub path: PathBuf,
+    pub kind: FileKind,
+    /// A regular file, reached through no link.
+    pub is_plain: bool,
+}
+
+/// A project, the home folder, or the root of a repository.
+pub struct Site {
+    pub tree: Arc<Tree>,
+    pub root: PathBuf,
+    pub scope: Scope,
+    pub files: Vec<Found>,
+    /// The topmost policy between this folder and the tree's root.
+    pub policy: Option<Arc<Path>>,
+    /// Files here that may be a policy, and are not that one.
+    pub stray_policies: Vec<PathBuf>,
+    /// Folders and repositories here that could not be read.
+    pub failures: Vec<(PathBuf, io::Error)>,
+}
+
+/// The first part of each project file's path: `.cursor`, `.mcp.json` and so on.
+static MARKERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let mut markers: Vec<_> = FileKind::all().filter_map(|kind| kind.spec.project?.split('/').next()).collect();
+    markers.sort_unstable();
+    markers.dedup();
+    markers
+});
+
+pub(super) fn marker(name: &OsStr) -> Option<&'static str> {
+    name.as_encoded_bytes().starts_with(b".").then(|| MARKERS.iter().copied().find(|marker| name == *marker))?
+}
+
+impl Site {
+    pub(super) fn new(tree: &Arc<Tree>, root: &Path, scope: Scope, policy: Option<Arc<Path>>) -> Self {
+        let (files, stray_policies, failures) = Default::default();
+        Self { tree: Arc::clone(tree), root: root.to_owned(), scope, files, policy, stray_policies, failures }
+    }
+
+    pub(super) fn of_home(home: &Path) -> Self {
+        let mut site = Self::new(&Arc::new(Tree::home(home)), home, Scope::User, None);
+        site.add_folder(STRAY_FOLDER, false);
+        for kind in FileKind::all() {
+            let path = kind.spec.user.filter(|path| !path.starts_with(STRAY_FOLDER)).map(|path| join(home, path));
+            let path = path.filter(|path| site.tree.exists(path));
+            site.files.extend(path.map(|path| Found { path, kind, is_plain: false }));
+        }
+        site.sort();
+        site
+    }
+
+    /// Adds what a marker in this folder's listing leads to.
+    pub(super) fn add_marked(&mut self, marker: &'static str, entry: EntryKind) {
+        match FileKind::in_project(marker) {
+            Some(kind) => {
+                self.files.push(Found { path: self.root.join(marker), kind, is_plain: entry == EntryKind::File })
+            }
+            None if matches!(entry, EntryKind::Folder | EntryKind::Link) => {
+                self.add_folder(marker, entry == EntryKind::Folder)
+            }
+            None => {}
+        }
+    }
+
+    /// Whether it has a file whose whole job is to define servers.
+    pub fn has_servers(&self) -> bool {
+        self.files.iter().any(|found| matches!(found.kind.spec.role, Role::Servers(_)) && !found.kind.spec.is_mixed)
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    }
+
+    fn add_folder(&mut self, name: &str, is_plain: bool) {
+        let scope = self.scope;
+        let kind_of = |file: &OsStr| {
+            let is_this = |path: &str| {
+                path.strip_prefix(name).and_then(|rest| rest.strip_prefix('/')).is_some_and(|rest| file == rest)
+            };
+            FileKind::all().find(|&kind| scope.path_of(kind).is_some_and(is_this))
+        };
+        let stray_depth = match scope {
+            _ if name != STRAY_FOLDER => 0,
+            Scope::Project => MAX_STRAY_DEPTH,
+            Scope::User => 1,
+        };
+        let folder = self.root.join(name);
+        if let Err(error) = self.add_files(&folder, is_plain, &kind_of, stray_depth)
+            && !is_absent(&error)
+        {
+            self.failures.push((folder, error));
+        }
+    }
+
+    fn add_files(
+        &mut self,
+        folder: &Path,
+        is_plain: bool,
+        kind_of: &dyn Fn(&OsStr) -> Option<FileKind>,
+        stray_depth: usize,
+    ) -> io::Result<()> {
+        let mut subfolders = Vec::new();
+        self.tree.list(folder, &mut |name, entry| {
+            let may_be_stray =
+                stray_depth > 0 && entry == EntryKind::File && name.as_encoded_bytes().ends_with(b".json");
+            match kind_of(name).or(may_be_stray.then_some(FileKind::STRAY)) {
+                Some(kind) => self.files.push(Found {
+                    path: folder.join(name),
+                    kind,
+                    is_plain: is_plain && entry == EntryKind::File,
+                }),
+                // A plugin's `mcp.json` is read where it lies.
+                None if stray_depth > 1
+                    && entry == EntryKind::Folder
+                    && name != "plugins"
+                    && name != "node_modules" =>
+                {
+                    subfolders.push(folder.join(name));
+                }
+                None => {}
+            }
+        })?;
+        for subfolder in subfolders {
+            // No client reads these folders, so one that cannot be listed hides nothing that runs.
+            let _ = self.add_files(&subfolder, is_plain, &|_| None, stray_depth - 1);
+        }
+        Ok(())
+    }
+}
