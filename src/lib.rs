@@ -1,15 +1,26 @@
+//! A linter and policy checker for a team's MCP configuration, Cursor first.
+//!
+//! Data flows one way: `tree`, `syntax`, `clients`, `model`, `rules`, `check`, and then `report` or `fix`.
+//! The command line is the interface; these modules are public for the tests, and may change freely.
+
+mod allowlist;
+mod check;
+pub mod cli;
 pub mod clients;
 pub mod document;
 mod error;
-pub mod finding;
+mod finding;
+mod fix;
+mod inventory;
 pub mod model;
 mod parallel;
 pub mod policy;
-pub mod project;
+mod project;
 mod prose;
+mod report;
 pub mod rules;
-pub mod secrets;
+mod secrets;
 pub mod syntax;
-pub mod tree;
+mod tree;
 
-pub use error::Error;
+use error::Error;

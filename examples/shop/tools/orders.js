@@ -1,0 +1,1 @@
+// Stands in for the shop's own MCP server.

@@ -1,0 +1,201 @@
+//! `allowlist check`: each server's verdict, then what is wrong with the list itself.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use anstyle::AnsiColor;
+use serde::Serialize;
+use textwrap::core::display_width;
+
+use super::list::Verdict;
+use super::{Distinct, Fleet, List, detail, heading};
+use crate::clients::CURSOR;
+use crate::inventory::Coverage;
+use crate::model::path;
+use crate::policy::{Entry, Kind, breadth, difference, tight};
+use crate::report::{Style, safe};
+use crate::{parallel, prose};
+
+const LAUNCHER_PATHS: &str = "Cursor's documentation expects a launcher's full path, such as /usr/local/bin/npx, where its SDK compares \
+    the command as written. These verdicts follow the SDK. A leading `*` satisfies both: see `allowlist suggest --any-path`.";
+
+#[derive(Serialize)]
+pub struct Review<'r> {
+    version: u32,
+    servers: Vec<Row<'r>>,
+    entries: Vec<Problem>,
+    notices: Vec<String>,
+    #[serde(flatten)]
+    coverage: &'r Coverage,
+}
+
+#[derive(Serialize)]
+struct Row<'r> {
+    server: &'r str,
+    kind: Kind,
+    names: BTreeSet<&'r str>,
+    repositories: BTreeSet<&'r str>,
+    verdict: Verdict,
+    /// The entry that admits it, or else the nearest.
+    entry: Option<Line>,
+    reason: Option<String>,
+    would_work: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Line {
+    text: String,
+    line: usize,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    #[serde(flatten)]
+    entry: Line,
+    problem: &'static str,
+    detail: String,
+}
+
+impl Line {
+    fn of(entry: &Entry) -> Self {
+        Self { text: entry.text.to_string(), line: entry.text.location().start().line }
+    }
+}
+
+impl<'r> Review<'r> {
+    pub fn of(list: &List, fleet: &'r Fleet) -> Self {
+        let mut servers = parallel::map(&fleet.servers, |server| Row::of(list, server));
+        servers.sort_by_key(|row| row.verdict);
+        // Servers that differ only in a masked value look alike.
+        servers.dedup_by(|next, kept| {
+            let is_same = (next.server, next.verdict, &next.entry) == (kept.server, kept.verdict, &kept.entry);
+            if is_same {
+                kept.repositories.append(&mut next.repositories);
+                kept.names.append(&mut next.names);
+            }
+            is_same
+        });
+        let used: BTreeSet<_> = servers
+            .iter()
+            .filter(|row| row.verdict != Verdict::Blocked)
+            .filter_map(|row| Some(row.entry.as_ref()?.line))
+            .collect();
+        let mut entries: Vec<_> =
+            list.entries.iter().enumerate().flat_map(|(index, _)| problems(list, index, &used)).collect();
+        entries.dedup_by(|next, kept| next.entry == kept.entry && next.problem == kept.problem);
+
+        let is_bare = |row: &Row| {
+            row.kind == Kind::Command && !row.server.split(' ').next().unwrap_or_default().contains(path::SEPARATORS)
+        };
+        let depends_on_path = servers
+            .iter()
+            .any(|row| is_bare(row) && row.entry.as_ref().is_some_and(|entry| !entry.text.starts_with('*')));
+        let mut notices = list.remarks.clone();
+        notices.extend(
+            list.entries
+                .is_empty()
+                .then(|| "The list is empty, and Cursor takes an empty list to allow everything.".to_owned()),
+        );
+        notices.extend(depends_on_path.then(|| LAUNCHER_PATHS.to_owned()));
+        Self { version: 1, servers, entries, notices, coverage: &fleet.coverage }
+    }
+
+    pub fn admits_all(&self) -> bool {
+        self.servers.iter().all(|row| row.verdict == Verdict::Admitted)
+    }
+
+    pub fn render(&self, style: Style) -> String {
+        let mut out = String::new();
+        self.servers.iter().for_each(|row| row.write(&mut out, style));
+        for Problem { entry, problem, detail: why } in &self.entries {
+            let colour = style.paint(AnsiColor::Yellow);
+            let _ = writeln!(out, "{colour}{problem:<13}{colour:#}{} (line {})", safe::line(&entry.text), entry.line);
+            if !why.is_empty() {
+                detail(&mut out, "", why);
+            }
+        }
+        out.push_str(if self.entries.is_empty() { "" } else { "\n" });
+        out.extend(self.notices.iter().map(|notice| format!("{notice}\n")));
+        let [admitted, blocked, uncertain] = [Verdict::Admitted, Verdict::Blocked, Verdict::Uncertain]
+            .map(|verdict| self.servers.iter().filter(|row| row.verdict == verdict).count());
+        let servers = prose::count(self.servers.len(), "distinct server");
+        let _ = writeln!(out, "{servers}: {admitted} admitted, {blocked} blocked, {uncertain} uncertain.");
+        safe::without_commands(out + &self.coverage.closing())
+    }
+}
+
+impl<'r> Row<'r> {
+    fn of(list: &List, server: &'r Distinct) -> Self {
+        let (kind, shown) = (server.subject.kind, &server.shown);
+        let (verdict, entry, doubt) = list.judge(&server.subject);
+        let nearest =
+            (verdict == Verdict::Blocked).then(|| difference::nearest(list.entries.iter(), kind, shown)).flatten();
+        let remedy = (verdict != Verdict::Admitted).then(|| tight::entry_for(kind, shown, &CURSOR));
+        let reason = doubt.map(str::to_owned).or_else(|| Some(difference::describe(nearest?, kind, shown)));
+        let hopeless = remedy
+            .as_ref()
+            .and_then(|remedy| remedy.as_ref().err())
+            .map(|why| format!("; no tight entry can admit it, since {why}"));
+        Self {
+            server: shown,
+            kind,
+            names: server.names.iter().map(String::as_str).collect(),
+            repositories: server.repositories.iter().map(String::as_str).collect(),
+            verdict,
+            entry: entry.or(nearest).map(Line::of),
+            reason: reason.map(|reason| reason + &hopeless.unwrap_or_default()),
+            would_work: remedy.and_then(Result::ok),
+        }
+    }
+
+    fn write(&self, out: &mut String, style: Style) {
+        let (verdict, colour, label) = match self.verdict {
+            Verdict::Blocked => ("blocked", AnsiColor::Red, "nearest"),
+            Verdict::Uncertain => ("uncertain", AnsiColor::Yellow, "entry"),
+            Verdict::Admitted => ("admitted", AnsiColor::Green, "entry"),
+        };
+        heading(out, verdict, style.paint(colour), self.server, &self.repositories);
+        if let Some(Line { text, line }) = &self.entry {
+            detail(out, label, &format!("{text} (line {line})"));
+            if self.verdict == Verdict::Blocked {
+                detail(out, "", &carets(&safe::line(text), &safe::line(self.server)));
+            }
+        }
+        self.reason.iter().for_each(|reason| detail(out, "because", reason));
+        self.would_work.iter().for_each(|entry| detail(out, "add", entry));
+        out.push('\n');
+    }
+}
+
+/// Marks the part of `entry` between what it shares with `server` at the start and at the end.
+fn carets(entry: &str, server: &str) -> String {
+    let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
+        a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+    };
+    let head = shared(&mut entry.chars(), &mut server.chars());
+    let tail = shared(&mut entry[head..].chars().rev(), &mut server[head..].chars().rev());
+    " ".repeat(display_width(&entry[..head])) + &"^".repeat(display_width(&entry[head..entry.len() - tail]).max(1))
+}
+
+fn problems(list: &List, index: usize, used: &BTreeSet<usize>) -> Vec<Problem> {
+    let entry = &list.entries[index];
+    let line = Line::of(entry);
+    let problem = |problem, detail| Problem { entry: line.clone(), problem, detail };
+    if let Some(dead) = breadth::deadness(entry) {
+        let instead = dead.instead.map(|instead| format!("; write {instead}")).unwrap_or_default();
+        return vec![problem("cannot match", format!("{}{instead}", dead.cause))];
+    }
+    // Of two entries that cover each other, the later is the redundant one.
+    let mut others = list.entries.iter().enumerate().filter(|(other, _)| *other != index);
+    let wider = others.find(|(other, wide)| wide.covers(entry) && (*other < index || !entry.covers(wide)));
+    let idle = match wider {
+        Some((_, wide)) => {
+            Some(problem("redundant", format!("line {} admits all that this does", Line::of(wide).line)))
+        }
+        None => (!used.contains(&line.line)).then(|| problem("unused", String::new())),
+    };
+    let excess = breadth::excess(entry).map(|excess| {
+        problem(if excess.is_wide_open { "too broad" } else { "loose" }, format!("also admits {}", excess.example))
+    });
+    excess.into_iter().chain(idle).collect()
+}

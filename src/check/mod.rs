@@ -1,0 +1,179 @@
+//! Runs the rules over a workspace.
+
+mod changes;
+mod settle;
+pub mod since;
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use crate::finding::{Authority, Finding};
+use crate::model::Targets;
+use crate::parallel;
+use crate::policy::{Loaded, Place, Policies};
+use crate::project::{Overlay, Project};
+use crate::report::Report;
+use crate::rules::{self, Context, PolicyContext, Rule, Sink};
+use crate::tree::{Site, Tree, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum UserFiles {
+    /// Lint them too
+    Check,
+    /// Let them inform the check, but never fail it
+    Context,
+    /// Do not read them
+    Ignore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleSet {
+    /// Those that the policy has not turned off.
+    Enabled,
+    All,
+    None,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// From `--surface` and `--os`; each replaces the policy's list.
+    pub targets: Targets,
+    pub user_files: UserFiles,
+    pub rules: RuleSet,
+    pub today: Date,
+}
+
+#[derive(Clone, Copy)]
+pub struct Check<'c> {
+    pub workspace: &'c Workspace,
+    pub policies: &'c Loaded,
+    pub settings: Settings,
+    pub overlay: &'c Overlay,
+}
+
+/// What surrounds a project while it is checked.
+#[derive(Clone, Copy)]
+struct Surroundings<'c> {
+    user: Option<&'c Project<'c>>,
+    projects: &'c [Project<'c>],
+    trees: &'c [&'c Tree],
+    is_alone: bool,
+}
+
+impl Check<'_> {
+    /// The whole check: every site, then the policies themselves.
+    pub fn report(&self) -> Report {
+        let (mut report, _) = self.run(|_, _| ());
+        self.lint_policies(&mut report);
+        report.finish()
+    }
+
+    /// Checks the sites. `inspect` sees each with its findings as the rules made them, before any policy's say.
+    pub fn run<T: Send>(&self, inspect: impl Fn(&Context, &[Finding]) -> T + Sync) -> (Report, Vec<T>) {
+        let workspace = self.workspace;
+        let user = workspace.user.as_ref().map(|site| Project::load(site, &workspace.places, self.overlay, |_| false));
+        // The user's approvals may name any project's servers.
+        let keeps_projects = user.iter().flat_map(|user| &user.files).any(|file| !file.approvals.is_empty());
+        let groups: Vec<_> = workspace.trees().collect();
+        let checked = parallel::map(&groups, |sites| {
+            let trees = [&*sites[0].tree];
+            let around = Surroundings {
+                user: user.as_ref(),
+                projects: &[],
+                trees: &trees,
+                is_alone: !sites.iter().any(Site::has_servers),
+            };
+            let checked = parallel::map(sites, |site| {
+                let policies = self.policies.for_site(site);
+                let project = self.load(site, &policies);
+                let (report, seen) = self.check(&project, &policies, around, &inspect);
+                (report, seen, policies, keeps_projects.then_some(project))
+            });
+            trees[0].release();
+            checked
+        });
+
+        let mut report = Report::about(workspace);
+        let (mut inspected, mut projects, mut in_use) = (Vec::new(), Vec::new(), Vec::<Policies>::new());
+        for (part, seen, policies, project) in checked.into_iter().flatten() {
+            report.absorb(part);
+            inspected.push(seen);
+            projects.extend(project);
+            if in_use.last().is_none_or(|last| !last.is_same(&policies)) {
+                in_use.push(policies);
+            }
+        }
+        if in_use.iter().any(|policies| policies.repository.is_some()) {
+            in_use.retain(|policies| policies.repository.is_some());
+        }
+        if in_use.is_empty() {
+            in_use.push(self.policies.named.clone());
+        }
+        report.policies = in_use.iter().flat_map(Policies::iter).map(|policy| policy.source.name.clone()).collect();
+        if let Some(user) = &user {
+            let trees: Vec<_> = groups.iter().map(|sites| &*sites[0].tree).collect();
+            let around = Surroundings { user: None, projects: &projects, trees: &trees, is_alone: false };
+            for (index, policies) in in_use.iter().enumerate() {
+                let (part, seen) = self.check(user, policies, around, &inspect);
+                report.absorb(part);
+                inspected.extend((index == 0).then_some(seen));
+            }
+        }
+        (report, inspected)
+    }
+
+    /// Goes last, when it is known which exceptions were used.
+    pub fn lint_policies(&self, report: &mut Report) {
+        let Self { workspace, settings, .. } = self;
+        let saw_everything =
+            workspace.named.is_empty() && report.unread.is_empty() && settings.targets == Targets::default();
+        for policy in self.policies.all() {
+            let path = &policy.source.path;
+            let is_searched = workspace.folders.iter().any(|folder| path.starts_with(folder));
+            if workspace.folders.is_empty() && !workspace.is_named(path) {
+                continue;
+            }
+            let is_complete_scan = saw_everything && is_searched && policy.authority == Authority::Repository;
+            let mut sink = Sink::default();
+            rules::check_policy(&PolicyContext { policy, today: settings.today, is_complete_scan }, &mut sink);
+            let mut policies = Policies { organisation: self.policies.named.organisation.clone(), repository: None };
+            policies.repository = Some(Arc::clone(policy)).filter(|policy| policy.authority == Authority::Repository);
+            let place =
+                Place { repository: "", path: path.file_name().map(std::path::Path::new), today: settings.today };
+            let judged = sink.findings.into_iter().filter_map(|finding| {
+                Some(Finding { severity: policies.judge(&finding, finding.severity, place)?, ..finding })
+            });
+            report.findings.extend(judged);
+        }
+    }
+
+    fn load<'s>(&self, site: &'s Site, policies: &Policies) -> Project<'s> {
+        Project::load(site, &self.workspace.places, self.overlay, |path| policies.excludes(&site.tree, path))
+    }
+
+    fn check<T>(
+        &self,
+        project: &Project,
+        policies: &Policies,
+        around: Surroundings,
+        inspect: &impl Fn(&Context, &[Finding]) -> T,
+    ) -> (Report, T) {
+        let Surroundings { user, projects, trees, is_alone } = around;
+        let (given, declared) = (self.settings.targets, policies.targets());
+        let targets = Targets {
+            surfaces: if given.surfaces.is_empty() { declared.surfaces } else { given.surfaces },
+            systems: if given.systems.is_empty() { declared.systems } else { given.systems },
+        };
+        let cx = Context { project, user, projects, trees, is_alone, policies, targets, today: self.settings.today };
+        let is_on = |rule: &Rule| match self.settings.rules {
+            RuleSet::Enabled => !policies.turns_off(rule.id),
+            RuleSet::All => true,
+            RuleSet::None => false,
+        };
+        let mut sink = Sink::default();
+        rules::check_project(&cx, is_on, &mut sink);
+        let seen = inspect(&cx, &sink.findings);
+        (self.settle(&cx, sink.findings), seen)
+    }
+}

@@ -1,0 +1,36 @@
+use super::{Status, output};
+use crate::policy::can_be_excepted;
+use crate::rules::{RULES, Rule};
+use crate::{Error, prose};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rule's name [default: list them all]
+    rule: Option<String>,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    let text = match &args.rule {
+        Some(name) => {
+            let unknown = || Error::new(format!("there is no rule `{name}`. {}", prose::suggest(name, &Rule::names())));
+            page(Rule::named(name).ok_or_else(unknown)?)
+        }
+        None => {
+            let width = RULES.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+            RULES.iter().map(|rule| format!("{:width$}  {}\n", rule.id, rule.summary())).collect()
+        }
+    };
+    output::print(&text)?;
+    Ok(Status::Passed)
+}
+
+fn page(rule: &Rule) -> String {
+    let exception = match can_be_excepted(rule.id) {
+        true => format!(
+            "Add this to mcpolicy.toml, with `server`, `paths` or both:\n\n```toml\n{}```",
+            crate::policy::exception_template(rule.id, "NAME")
+        ),
+        false => "This rule has no exceptions.".to_owned(),
+    };
+    format!("{}\n## Exceptions\n\n{exception}\n", rule.page)
+}

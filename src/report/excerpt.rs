@@ -1,0 +1,113 @@
+//! The few lines that miette is allowed to see: masked, made safe, and clipped around their labels.
+
+use std::collections::BTreeMap;
+
+use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
+
+use super::safe;
+use crate::syntax::{Position, Source, Span};
+
+pub struct Excerpt {
+    name: String,
+    text: String,
+    /// Each line's number in the file, and where it starts in `text`.
+    lines: Vec<(usize, usize)>,
+    pub labels: Vec<LabeledSpan>,
+    /// The true position of each label, since clipping and masks move it.
+    positions: Vec<(usize, Position)>,
+}
+
+impl Excerpt {
+    /// The first label is the primary one. `width` is the room for a line of source.
+    pub fn new(source: &Source, labels: &[(Span, &str)], width: usize) -> Self {
+        let mut by_line = BTreeMap::<usize, Vec<usize>>::new();
+        for (index, (span, _)) in labels.iter().enumerate() {
+            let line = source.position(span.start).line;
+            by_line.entry(line).or_default().push(index);
+            by_line.entry(line + 1).or_default();
+            by_line.entry(line - 1).or_default();
+        }
+        let name = safe::line(&source.name).into_owned();
+        let mut excerpt =
+            Self { name, text: String::new(), lines: Vec::new(), labels: Vec::new(), positions: Vec::new() };
+        for (number, mut indices) in by_line {
+            let is_past_the_end = |line: &Span| indices.is_empty() && line.start as usize == source.text.len();
+            let Some(line) = source.line(number).filter(|line| !is_past_the_end(line)) else { continue };
+            indices.sort_by_key(|&index| labels[index].0);
+            excerpt.lines.push((number, excerpt.text.len()));
+            excerpt.add_line(source, line, indices.iter().map(|&index| (index == 0, labels[index])), width);
+        }
+        excerpt
+    }
+
+    fn add_line<'l>(
+        &mut self,
+        source: &Source,
+        line: Span,
+        labels: impl Iterator<Item = (bool, (Span, &'l str))>,
+        width: usize,
+    ) {
+        let (line_start, is_long) = (self.text.len(), line.range().len() > width);
+        let mut next = line.start;
+        for (is_primary, (span, message)) in labels {
+            let start = span.start.clamp(next, line.end);
+            let span = Span { start, end: span.end.clamp(start, line.end) };
+            let margin = if is_long { width / 4 } else { width };
+            self.add(source, Span { start: next, end: start }, if next == line.start { 0 } else { margin / 2 }, margin);
+            let offset = self.text.len();
+            self.add(source, span, if is_long { width / 2 } else { width }, if is_long { width / 8 } else { 0 });
+            let indent = self.text[line_start..offset].chars().count();
+            let message = Some(safe::line(&safe::clip(message, width.saturating_sub(indent + 8).max(30))).into_owned());
+            let (message, place) = (message.filter(|message| !message.is_empty()), (offset, self.text.len() - offset));
+            self.labels.push(if is_primary {
+                LabeledSpan::new_primary_with_span(message, place)
+            } else {
+                LabeledSpan::new_with_span(message, place)
+            });
+            self.positions.push((offset, source.position(span.start)));
+            next = span.end;
+        }
+        let room = width.saturating_sub(self.text[line_start..].chars().count()).max(4);
+        self.add(source, Span { start: next, end: line.end }, room, 0);
+        self.text.push('\n');
+    }
+
+    /// Adds `span`, or only about `head` bytes from its start and `tail` from its end.
+    fn add(&mut self, source: &Source, span: Span, head: usize, tail: usize) {
+        let (range, text) = (span.range(), &source.text);
+        let shown = if range.len() <= head + tail + 1 {
+            source.masked(span)
+        } else {
+            let start = source.masked(Span::new(range.start, text.floor_char_boundary(range.start + head)));
+            format!("{start}…{}", source.masked(Span::new(text.ceil_char_boundary(range.end - tail), range.end)))
+        };
+        self.text.push_str(&safe::line(&shown.replace('\t', "  ")));
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        before: usize,
+        after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let line_at = |offset| self.lines.partition_point(|(_, start)| *start <= offset).saturating_sub(1);
+        let (first, last) = (line_at(span.offset()), line_at(span.offset() + span.len()));
+        let (first, last) = (first.saturating_sub(before), (last + after).min(self.lines.len() - 1));
+        let (number, start) = self.lines[first];
+        let end = self.lines.get(last + 1).map_or(self.text.len(), |(_, next)| *next);
+        // miette asks without context for the position to put in the header.
+        let label = self.positions.iter().find(|(offset, _)| before == 0 && *offset == span.offset());
+        let column = label.map_or(0, |(_, position)| position.column - 1);
+        let (data, place) = (&self.text.as_bytes()[start..end], (start, end - start).into());
+        Ok(Box::new(MietteSpanContents::new_named(
+            self.name.clone(),
+            data,
+            place,
+            number - 1,
+            column,
+            last - first + 1,
+        )))
+    }
+}

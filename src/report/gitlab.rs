@@ -1,0 +1,31 @@
+//! GitLab's Code Quality report.
+
+use serde_json::json;
+
+use super::{Report, full_message, json, summary};
+use crate::finding::Severity;
+
+pub fn render(report: &Report) -> String {
+    let issue = |name: &str, description: String, fingerprint: &str, severity: &str, path: &str, line: usize| {
+        json!({
+            "check_name": name,
+            "description": description,
+            "fingerprint": fingerprint,
+            "severity": severity,
+            "location": { "path": path, "lines": { "begin": line } },
+        })
+    };
+    let findings = report.findings.iter().zip(report.fingerprints()).map(|(finding, fingerprint)| {
+        let severity = match finding.severity {
+            Severity::Error => "major",
+            Severity::Warning => "minor",
+            Severity::Note => "info",
+        };
+        let path = report.stable_path(&finding.at.source);
+        issue(finding.rule, full_message(finding), &fingerprint, severity, &path, finding.at.start().line)
+    });
+    let unread = report.unread.iter().zip(summary::unread_lines(&report.unread));
+    let unread = unread
+        .map(|(unread, line)| issue("unread", line, &format!("unread:{}", unread.path), "blocker", &unread.path, 1));
+    json::to_string(&findings.chain(unread).collect::<Vec<_>>())
+}

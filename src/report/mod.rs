@@ -1,0 +1,178 @@
+//! The outcome of a check, and the formats that it is written in.
+
+mod concise;
+mod excerpt;
+mod github;
+mod gitlab;
+pub mod json;
+pub mod markdown;
+pub mod safe;
+mod sarif;
+pub mod summary;
+pub mod table;
+pub mod text;
+
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+use sha2::{Digest, Sha256};
+
+use crate::finding::{Finding, Severity};
+use crate::project::Unread;
+use crate::syntax::Source;
+use crate::tree::Workspace;
+pub use text::Style;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Source excerpts, with the cause and the cure
+    Text,
+    /// One `path:line:col` line for each finding
+    Concise,
+    Json,
+    /// GitHub Actions annotations
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitLab Code Quality
+    Gitlab,
+    /// A summary for a review
+    Markdown,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub files: Vec<String>,
+    pub unread: Vec<Unread>,
+    pub policies: Vec<String>,
+    pub notices: Vec<String>,
+    /// Findings that a policy excepts.
+    pub waived: usize,
+    /// Findings that `--fix` repaired.
+    pub fixed: usize,
+    pub since: Option<Since>,
+    /// The repository's root, if there is just one.
+    pub root: Option<PathBuf>,
+    pub home: Option<PathBuf>,
+}
+
+pub struct Since {
+    pub revision: String,
+    /// Findings that are left out because the revision has them too.
+    pub known: usize,
+    pub changes: Vec<Change>,
+}
+
+pub struct Change {
+    pub item: Item,
+    pub file: String,
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Item {
+    Server,
+    Approval,
+}
+
+impl Report {
+    pub fn about(workspace: &Workspace) -> Self {
+        let outermost = workspace.sites.first().map(|site| &site.tree).filter(|tree| tree.is_repository);
+        let root = outermost.filter(|outer| workspace.sites.iter().all(|site| site.root.starts_with(&outer.root)));
+        Self { root: root.map(|tree| tree.root.clone()), home: workspace.places.home.clone(), ..Self::default() }
+    }
+
+    pub fn absorb(&mut self, part: Self) {
+        self.findings.extend(part.findings);
+        self.files.extend(part.files);
+        self.unread.extend(part.unread);
+        self.waived += part.waived;
+    }
+
+    /// Puts everything in its stable order, without repeats.
+    pub fn finish(mut self) -> Self {
+        fn order(finding: &Finding) -> impl Ord {
+            (&finding.at.source.name, finding.at.span.start, finding.rule, &finding.message, &finding.help)
+        }
+        self.findings.sort_by(|a, b| order(a).cmp(&order(b)));
+        self.findings.dedup_by(|next, kept| {
+            let is_repeat = order(next) == order(kept);
+            kept.severity = if is_repeat { kept.severity.max(next.severity) } else { kept.severity };
+            is_repeat
+        });
+        for names in [&mut self.files, &mut self.policies] {
+            names.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
+            names.dedup();
+        }
+        self.unread.sort_unstable();
+        self.unread.dedup();
+        self
+    }
+
+    pub fn render(&self, format: Format, style: Style) -> String {
+        match format {
+            Format::Text => text::render(self, style),
+            Format::Concise => concise::render(self, style),
+            Format::Json => json::to_string(&json::Document::of(self)),
+            Format::Github => self.without_home(github::render(self)),
+            Format::Sarif => self.without_home(sarif::render(self)),
+            Format::Gitlab => self.without_home(gitlab::render(self)),
+            Format::Markdown => self.without_home(markdown::render(self)),
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// A file's path from the repository's root, which is what a code host expects.
+    fn stable_path(&self, source: &Source) -> String {
+        match self
+            .root
+            .as_ref()
+            .and_then(|root| source.path.strip_prefix(root).ok())
+            .filter(|_| !source.name.starts_with("~/"))
+        {
+            Some(path) => path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            None => source.name.clone(),
+        }
+    }
+
+    /// One for each finding. They hold no line number and no secret, so they last across edits.
+    fn fingerprints(&self) -> impl Iterator<Item = String> {
+        let mut seen = HashMap::<[u8; 16], u32>::default();
+        self.findings.iter().map(move |finding| {
+            let mut hasher = Sha256::new();
+            let path = self.stable_path(&finding.at.source);
+            for part in [finding.rule, &path, finding.server.as_deref().unwrap_or_default(), &finding.subject] {
+                hasher.update(part);
+                hasher.update([0]);
+            }
+            let digest: [u8; 16] = std::array::from_fn({
+                let digest = hasher.finalize();
+                move |index| digest[index]
+            });
+            let twins = seen.entry(digest).or_default();
+            *twins += 1;
+            format!("{:032x}", u128::from_be_bytes(digest).wrapping_add(u128::from(*twins - 1)))
+        })
+    }
+
+    /// These formats are published, and a finding may quote a path in the caller's home folder.
+    fn without_home(&self, rendered: String) -> String {
+        match self.home.as_ref().filter(|home| home.parent().is_some()).and_then(|home| home.to_str()) {
+            Some(home) => ["/", " ", "`", "\""]
+                .iter()
+                .fold(rendered, |text, end| text.replace(&format!("{home}{end}"), &format!("~{end}"))),
+            None => rendered,
+        }
+    }
+}
+
+/// The message and the help as one paragraph.
+fn full_message(finding: &Finding) -> String {
+    format!("{}. {}", finding.message, finding.help)
+}

@@ -1,0 +1,4 @@
+//! The real binary, run on files in a scratch repository.
+
+mod pages;
+mod sandbox;
