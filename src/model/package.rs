@@ -128,6 +128,11 @@ impl Package {
         }
     }
 
+    pub fn has_plain_name(&self) -> bool {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"@/._-:".contains(&byte);
+        self.name.ends_with(|c: char| c.is_ascii_alphanumeric()) && self.name.bytes().all(is_plain)
+    }
+
     /// The name that a package's own command usually has.
     pub fn command_name(&self) -> &str {
         path::file_name(&self.name)

@@ -44,12 +44,26 @@ pub fn render(report: &Report, style: Style) -> String {
         report.findings.iter().partition(|finding| finding.severity > Severity::Note);
     let (drawn, listed) = failing.split_at(failing.len().min(MOST_DRAWN));
     drawn.iter().for_each(|finding| draw(&mut out, finding, style));
-    listed.iter().chain(&notes).for_each(|finding| concise::write_line(&mut out, finding, style));
+    listed.iter().for_each(|finding| concise::write_line(&mut out, finding, style));
+    notes.chunk_by(|a, b| a.at.is_in(&b.at.source)).for_each(|in_file| write_notes(&mut out, in_file, style));
     if !listed.is_empty() || !notes.is_empty() {
         out.push('\n');
     }
     out.extend(failing.first().map(|first| way_out(first)));
     safe::without_commands(out + &summary::closing(report))
+}
+
+/// One line each, and one for all that say the same in a file.
+fn write_notes(out: &mut String, notes: &[&Finding], style: Style) {
+    let mut repeats = foldhash::HashMap::<&str, usize>::default();
+    notes.iter().for_each(|note| *repeats.entry(&note.message).or_default() += 1);
+    for note in notes {
+        let Some(count) = repeats.remove(&*note.message) else { continue };
+        concise::write_line(out, note, style);
+        if count > 1 {
+            out.insert_str(out.len() - 1, &format!(" (and {} more like it)", count - 1));
+        }
+    }
 }
 
 fn way_out(finding: &Finding) -> String {

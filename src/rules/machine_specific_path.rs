@@ -33,9 +33,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         format!("`{}` has {} on one person's machine", cx.server.name, if count == 1 { "a path" } else { "paths" })
     };
     let Some(finding) = out.each(Severity::Warning, places, message) else { return };
-    let advice = cx.environment_advice("PROJECT_ROOT");
     if !has_anchors {
-        finding.help(format!("Move the server to your own user file, or let each person supply the folder: {advice}."));
+        let start = cx
+            .client()
+            .reference("PROJECT_ROOT")
+            .map(|root| format!(", or start the path from `{root}` and export that"));
+        finding.help(format!("Move the server to your own user file{}.", start.unwrap_or_default()));
         return;
     }
     finding.help("Start it from `${workspaceFolder}` or `${userHome}`, or move the server to your own user file.");

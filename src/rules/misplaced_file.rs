@@ -27,7 +27,10 @@ fn check_servers(cx: &FileContext, out: &mut Sink) {
     let names = prose::quoted(servers.value.members().iter().map(|member| &member.key), 8);
     out.warning(&servers.key, format!("{} does not read servers from this file", cx.client().name))
         .label(if names.is_empty() { names } else { format!("never loaded: {names}") })
-        .help(format!("Move them to {}{right}.", if cx.project.is_users() { "~/" } else { "" }));
+        .help(format!(
+            "Move them to {}{right}, or delete them here if it has them already.",
+            if cx.project.is_users() { "~/" } else { "" }
+        ));
 }
 
 fn check_policies(cx: &Context, out: &mut Sink) {

@@ -43,16 +43,13 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let systems = crate::prose::list((!broken).names().map(|name| format!("\"{name}\"")), 3).replace(" and", ",");
     let help = if cx.client().splits_command { help } else { "Name a program that every system finds on its PATH." };
     let or_declare = format!(" If nobody uses another system, set `[targets] systems = [{systems}]` in mcpolicy.toml.");
-    out.warning(
-        program,
-        format!("`{}` runs only on {only}, and this file is shared", path::file_name(&program.to_string())),
-    )
-    .breaks(broken)
-    .help(format!("{help}{}", if cx.targets.systems.is_empty() { &or_declare } else { "" }))
-    .fix(
-        Safety::Unsafe,
-        unwrap_cmd(launch).filter(|_| step.launcher == "cmd" && cx.client().splits_command).into_iter().flatten(),
-    );
+    out.warning(program, format!("`{program}` runs only on {only}, and this file is shared"))
+        .breaks(broken)
+        .help(format!("{help}{}", if cx.targets.systems.is_empty() { &or_declare } else { "" }))
+        .fix(
+            Safety::Unsafe,
+            unwrap_cmd(launch).filter(|_| step.launcher == "cmd" && cx.client().splits_command).into_iter().flatten(),
+        );
 }
 
 /// `cmd /c npx ...` to `npx ...`.

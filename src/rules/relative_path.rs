@@ -25,7 +25,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         paths.chain(cwd).filter(|text| cx.targets.touched_by(surfaces.into()) && out.claim(text)).collect();
     let Some(first) = found.first() else { return };
 
-    let severity = if cx.project.is_users() { Severity::Error } else { Severity::Warning };
+    let severity = match client.reference_prefix {
+        _ if cx.project.is_users() => Severity::Error,
+        Some(_) => Severity::Warning,
+        // With no variables, a shared file has no better spelling.
+        None => Severity::Note,
+    };
     let label = match (cx.project.is_users(), surfaces.is_all()) {
         (_, false) => "the editor reportedly ignores `cwd`",
         (true, true) => "not relative to this file or to your project",

@@ -13,7 +13,9 @@ pub fn explain(text: &str, error: &ParseError) -> Fault {
     let meaningful = || tokens(text).filter(|token| token.kind != Kind::Comment);
     let previous = meaningful().take_while(|token| token.span.end as usize <= offset).last();
     let end = previous.map_or(Span::default(), |token| token.span);
-    let culprit = meaningful().find(|token| token.span.end as usize > offset);
+    // The parser blames the line end that it meets inside a string.
+    let culprit = previous.filter(|token| token.kind == Kind::OpenString);
+    let culprit = culprit.or_else(|| meaningful().find(|token| token.span.end as usize > offset));
     let span = culprit.map_or(end, |token| token.span);
     let fault = |span, cause: &str, cure| Fault { span, cause: cause.to_owned(), cure };
 

@@ -1,4 +1,16 @@
 //! The real binary, run on files in a scratch repository.
 
+mod allowlist;
+mod clients;
+mod discovery;
+mod fixes;
+mod formats;
+mod git;
+mod lint;
 mod pages;
+mod policy;
+mod robustness;
 mod sandbox;
+mod secrets;
+mod servers;
+mod syntax;

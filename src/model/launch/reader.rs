@@ -289,6 +289,8 @@ impl<'l> Reader<'l> {
             self.argument(spec, None);
         } else if template::variables(spec.raw()).next().is_some() {
             self.doubt(spec, "lets a variable choose the package");
+        } else if !package.has_plain_name() {
+            self.doubt(spec, "asks for something that is not a package's name");
         } else if !self.launch.packages.is_empty() {
             self.doubt(spec, "installs a second package");
         }

@@ -15,11 +15,11 @@ pub fn check<'a>(cx: &FileContext, approval: &'a Approval) -> Option<Dead<'a>> {
     let written_in = SYNTAXES.into_iter().find_map(|syntax| Some((syntax, syntax.split(&entry)?)));
     let is_regex = |half: &Text| half.raw().contains(REGEX_CHARACTERS) || half.raw().contains(".*");
     let (cause, server, tool) = match written_in {
+        Some((ApprovalSyntax::Colon, (server, _))) if server.raw().contains('(') && entry.raw().ends_with(')') => {
+            loosely(cx, &entry, syntax)
+        }
         Some((found, (server, tool))) if found != syntax => {
             ("it is in another file's syntax", server.to_string(), tool.map(|t| t.to_string()))
-        }
-        Some((_, (server, _))) if server.raw().contains('(') && entry.raw().ends_with(')') => {
-            loosely(cx, &entry, syntax)
         }
         Some((_, (server, Some(tool)))) if server == *"mcp" && !is_known("mcp") && tool.raw().contains(':') => {
             let (server, tool) = tool.split_once(':')?;

@@ -1,0 +1,81 @@
+//! Which files are found, and what a path on the command line means.
+
+use serde_json::json;
+
+use crate::sandbox::{MCP, PERMISSIONS, POLICY, Run, Sandbox, command, config};
+
+fn faulty() -> String {
+    config(json!({ "url": "https://a.example/sse" }))
+}
+
+fn files(run: Run) -> serde_json::Value {
+    run.json()["files"].clone()
+}
+
+#[test]
+fn finds_nested_and_ignored_projects_but_not_dependencies() {
+    for filler in [0, 300] {
+        let sandbox = Sandbox::with(&[(".gitignore", ".cursor/\nbuild/\n")]);
+        for folder in
+            ["", "apps/vendor/", "build/kept/", "build/copy/", "node_modules/x/", "go/vendor/x/", "x/.venv/y/"]
+        {
+            sandbox.write(&format!("{folder}{MCP}"), faulty());
+        }
+        // A large tree is pruned as it is searched, and a small one afterwards.
+        (0..filler).for_each(|number| std::fs::create_dir(sandbox.path(&format!("z{number}"))).unwrap());
+        sandbox.git("add -f build/kept");
+        let expected = json!([MCP, "apps/vendor/.cursor/mcp.json", "build/kept/.cursor/mcp.json"]);
+        assert_eq!(files(sandbox.run("check --format json")), expected);
+        assert_eq!(files(sandbox.run("check --format json build/copy")), json!(["build/copy/.cursor/mcp.json"]));
+    }
+}
+
+#[test]
+fn the_default_is_the_whole_repository_with_paths_from_here() {
+    let sandbox = Sandbox::with(&[(MCP, &faulty()), ("src/a", "")]);
+    let run = Run::of(sandbox.mcpolicy("check --format json").current_dir(sandbox.path("src")));
+    assert_eq!(files(run), json!(["../.cursor/mcp.json"]));
+}
+
+#[test]
+fn nothing_to_check_passes_and_a_missing_path_does_not() {
+    let sandbox = Sandbox::plain();
+    sandbox.run("check").expect(0, &["No MCP configuration found"]);
+    sandbox.run("check nowhere").expect(2, &["nowhere", "no such file"]);
+    sandbox.run("check .cursor/mcp.json").expect(2, &["no such file"]);
+    sandbox.run("check --policy nowhere.toml").expect(2, &["nowhere.toml"]);
+    sandbox.write("notes.txt", "").run("check notes.txt").expect(2, &["named like mcp.json"]);
+}
+
+#[test]
+fn a_named_file_has_its_siblings_only_as_context() {
+    let sandbox = Sandbox::with(&[(MCP, &faulty()), (PERMISSIONS, r#"{ "mcpAllowlist": ["a:x", "b:x"] }"#)]);
+    sandbox.write("~/.cursor/mcp.json", "{ broken");
+    assert_eq!(sandbox.failing(PERMISSIONS), ["allowlist-never-matches"]);
+    assert_eq!(sandbox.failing(".cursor"), ["cloud-unsupported-transport", "allowlist-never-matches"]);
+    assert_eq!(sandbox.failing("../home/.cursor/mcp.json"), ["invalid-syntax"]);
+    assert_eq!(sandbox.write("loose/mcp.json", faulty()).failing("loose/mcp.json"), ["cloud-unsupported-transport"]);
+}
+
+#[test]
+fn overlapping_paths_report_once() {
+    let sandbox = Sandbox::with(&[("a/.cursor/mcp.json", &faulty())]);
+    assert_eq!(sandbox.failing(". a a/.cursor/mcp.json").len(), 1);
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let sandbox = Sandbox::plain();
+    sandbox.write("~/.cursor/mcp.json", config(command("acme")));
+    let run = Run::of(sandbox.mcpolicy("check").current_dir(sandbox.path("~/")));
+    run.expect(0, &["No problems in 1 file"]);
+}
+
+#[test]
+fn the_topmost_policy_applies_and_each_repository_has_its_own() {
+    let sandbox =
+        Sandbox::with(&[("a/.cursor/mcp.json", &config(command("acme"))), (POLICY, "[[deny]]\ncommand = 'acme'")]);
+    sandbox.write("a/mcpolicy.toml", "[rules]\nserver-denied = 'off'");
+    assert_eq!(sandbox.failing("a"), ["server-denied", "misplaced-file"]);
+    assert_eq!(sandbox.git("init -q a").failing(""), [""; 0]);
+}
