@@ -154,6 +154,17 @@ impl<'s> Project<'s> {
     }
 }
 
+impl Drop for Project<'_> {
+    fn drop(&mut self) {
+        const WORTH_A_THREAD: usize = 100_000;
+        // Freeing a large file's tree takes a sixth of the run, and nothing needs to wait for it.
+        if self.files.iter().any(|file| file.source().text.len() > WORTH_A_THREAD) {
+            let files = std::mem::take(&mut self.files);
+            rayon::spawn(move || drop(files));
+        }
+    }
+}
+
 fn mentions_servers(bytes: &[u8]) -> bool {
     document::decode(bytes).0.contains("mcpServers")
 }

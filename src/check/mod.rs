@@ -14,7 +14,7 @@ use crate::parallel;
 use crate::policy::{Loaded, Place, Policies};
 use crate::project::{Overlay, Project};
 use crate::report::Report;
-use crate::rules::{self, Context, PolicyContext, Rule, Sink};
+use crate::rules::{self, Context, PolicyContext, Rule};
 use crate::tree::{Site, Tree, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -135,13 +135,12 @@ impl Check<'_> {
                 continue;
             }
             let is_complete_scan = saw_everything && is_searched && policy.authority == Authority::Repository;
-            let mut sink = Sink::default();
-            rules::check_policy(&PolicyContext { policy, today: settings.today, is_complete_scan }, &mut sink);
+            let findings = rules::check_policy(&PolicyContext { policy, today: settings.today, is_complete_scan });
             let mut policies = Policies { organisation: self.policies.named.organisation.clone(), repository: None };
             policies.repository = Some(Arc::clone(policy)).filter(|policy| policy.authority == Authority::Repository);
             let place =
                 Place { repository: "", path: path.file_name().map(std::path::Path::new), today: settings.today };
-            let judged = sink.findings.into_iter().filter_map(|finding| {
+            let judged = findings.into_iter().filter_map(|finding| {
                 Some(Finding { severity: policies.judge(&finding, finding.severity, place)?, ..finding })
             });
             report.findings.extend(judged);
@@ -171,9 +170,8 @@ impl Check<'_> {
             RuleSet::All => true,
             RuleSet::None => false,
         };
-        let mut sink = Sink::default();
-        rules::check_project(&cx, is_on, &mut sink);
-        let seen = inspect(&cx, &sink.findings);
-        (self.settle(&cx, sink.findings), seen)
+        let findings = rules::check_project(&cx, is_on);
+        let seen = inspect(&cx, &findings);
+        (self.settle(&cx, findings), seen)
     }
 }

@@ -70,16 +70,19 @@ fn telling_word(value: &str) -> Option<Range<usize>> {
 fn is_telling(word: &str, is_whole_value: bool) -> bool {
     let is_one_of = |part: &str, list: &[&str]| list.iter().any(|known| part.eq_ignore_ascii_case(known));
     let is_crossed_out = |part: &str| part.len() >= 3 && part.bytes().all(|byte| matches!(byte, b'x' | b'X'));
-    if !word.contains(['_', '-']) {
+    let is_joint = |byte: &u8| matches!(byte, b'_' | b'-');
+    let (Some(first_joint), Some(last_joint)) =
+        (word.as_bytes().iter().position(is_joint), word.as_bytes().iter().rposition(is_joint))
+    else {
         return is_one_of(word, WHOLE_WORDS) || (is_crossed_out(word) && (is_whole_value || word.len() >= 6));
-    }
-    let parts = || word.split(['_', '-']);
-    let (first, last) = (parts().next().unwrap_or(word), parts().next_back().unwrap_or(word));
-    let names_a_thing = || parts().skip(1).any(|part| is_one_of(part, THINGS)) || is_one_of(first, THINGS);
+    };
+    let (first, last) = (&word[..first_joint], &word[last_joint + 1..]);
+    let names_a_thing =
+        || word.split(['_', '-']).skip(1).any(|part| is_one_of(part, THINGS)) || is_one_of(first, THINGS);
     let is_shouted = || !word.bytes().any(|byte| byte.is_ascii_lowercase());
     let is_flag = first.is_empty();
     !is_flag
-        && (parts().rev().skip(1).any(|part| part.eq_ignore_ascii_case("your"))
+        && (word.as_bytes()[..last_joint].split(is_joint).any(|part| part.eq_ignore_ascii_case(b"your"))
             || is_crossed_out(last)
             || is_one_of(word, WHOLE_WORDS)
             || (last.eq_ignore_ascii_case("here") && (is_shouted() || names_a_thing()))

@@ -108,7 +108,10 @@ fn variable_at(text: &str, start: usize) -> Option<Variable<'_>> {
 }
 
 fn braced(body: &str) -> (Form, &str, Option<&str>) {
-    let (head, default) = body.split_once(":-").map_or((body, None), |(head, default)| (head, Some(default)));
+    let (head, default) = match body.as_bytes().windows(2).position(|pair| pair == b":-") {
+        Some(at) => (&body[..at], Some(&body[at + 2..])),
+        None => (body, None),
+    };
     let (form, name) = match (head.split_once(':'), default) {
         (None, None) if head == "workspaceFolder" => (Form::Workspace, head),
         (None, None) if head == "workspaceFolderBasename" => (Form::WorkspaceName, head),

@@ -7,6 +7,10 @@ mod sink;
 pub use context::{Context, FileContext, PolicyContext, ServerContext};
 pub use sink::Sink;
 
+use crate::finding::Finding;
+use crate::model::Server;
+use crate::parallel;
+
 /// Declares a rule and binds it to its page.
 macro_rules! rule {
     ($id:literal) => {
@@ -194,8 +198,10 @@ impl Rule {
 }
 
 /// Runs the rules for which `is_on` holds on a project.
-pub fn check_project<'s>(cx: &Context<'s>, is_on: impl Fn(&Rule) -> bool, out: &mut Sink<'s>) {
+pub fn check_project(cx: &Context, is_on: impl Fn(&Rule) -> bool) -> Vec<Finding> {
+    const SERVERS_PER_TASK: usize = 128;
     let rules: Vec<_> = RULES.iter().filter(|rule| is_on(rule)).collect();
+    let mut out = Sink::default();
     for rule in &rules {
         rule.project.inspect(|check| check(cx, out.for_rule(rule, None, None)));
     }
@@ -205,19 +211,30 @@ pub fn check_project<'s>(cx: &Context<'s>, is_on: impl Fn(&Rule) -> bool, out: &
         for rule in rules.iter().filter(|rule| is_linted || rule.is_binding) {
             rule.file.inspect(|check| check(&cx, out.for_rule(rule, Some(file), None)));
         }
-        for server in file.servers.iter().filter(|server| cx.applies(server)) {
-            let is_linted = is_linted && !server.is_for_other_readers;
-            let cx = ServerContext { file_context: &cx, server };
-            out.release_claims();
-            for rule in rules.iter().filter(|rule| is_linted || rule.is_binding) {
-                rule.server.inspect(|check| check(&cx, out.for_rule(rule, Some(file), Some(server))));
-            }
-        }
+        let tasks: Vec<_> = file.servers.chunks(SERVERS_PER_TASK).collect();
+        let found = parallel::map(&tasks, |servers| check_servers(&cx, servers, &rules, is_linted));
+        out.findings.extend(found.into_iter().flatten());
     }
+    out.findings
 }
 
-pub fn check_policy(cx: &PolicyContext, out: &mut Sink) {
+fn check_servers(cx: &FileContext, servers: &[Server], rules: &[&Rule], is_linted: bool) -> Vec<Finding> {
+    let mut out = Sink::default();
+    for server in servers.iter().filter(|server| cx.applies(server)) {
+        let is_linted = is_linted && !server.is_for_other_readers;
+        let cx = ServerContext { file_context: cx, server };
+        out.release_claims();
+        for rule in rules.iter().filter(|rule| is_linted || rule.is_binding) {
+            rule.server.inspect(|check| check(&cx, out.for_rule(rule, Some(cx.file), Some(server))));
+        }
+    }
+    out.findings
+}
+
+pub fn check_policy(cx: &PolicyContext) -> Vec<Finding> {
+    let mut out = Sink::default();
     for rule in RULES {
         rule.policy.inspect(|check| check(cx, out.for_rule(rule, None, None)));
     }
+    out.findings
 }

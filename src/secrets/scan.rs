@@ -26,7 +26,7 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn key(&mut self, key: &Text) {
-        if key.raw().len() >= 16 {
+        if key.raw().len() >= 12 {
             self.words(key, None);
         }
     }
@@ -112,7 +112,7 @@ impl Scanner {
 
     /// `scheme://user:password@host`, and `https://token@host`.
     fn url_passwords(&mut self, text: &Text, name: Option<&Text>) {
-        if !text.raw().contains('@') {
+        if !text.raw().contains('@') || !text.raw().contains(':') {
             return;
         }
         for rest in text.raw().split("://").skip(1) {

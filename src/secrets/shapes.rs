@@ -53,7 +53,13 @@ const SHAPES: &[(&str, usize, &str)] = &[
 
 /// The length and kind of the token that `text` starts with.
 pub fn token_at(text: &str) -> Option<(usize, &'static str)> {
-    let first = *text.as_bytes().first()?;
+    const SHORTEST_TOKEN: usize = 20;
+    // No shape has anything but these in its first characters, and nearly all other text does.
+    let start = text.as_bytes().get(..SHORTEST_TOKEN)?;
+    if !start.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')) {
+        return None;
+    }
+    let first = start[0];
     let mut candidates = SHAPES.iter().filter(|(prefix, ..)| prefix.as_bytes()[0] == first && text.starts_with(prefix));
     candidates.find_map(|&(prefix, least, kind)| {
         let has_dots = prefix.ends_with('.') || prefix == "eyJ";

@@ -1,0 +1,133 @@
+//! Times whole processes on generated inputs: `cargo bench`, or `cargo bench -- peers` for one table.
+//!
+//! `agnix` is compared if it is on the PATH. Peak memory needs GNU time at /usr/bin/time.
+
+mod measure;
+mod workloads;
+
+use std::path::{Path, PathBuf};
+
+use measure::{Job, measure};
+
+const MCPOLICY: &str = env!("CARGO_BIN_EXE_mcpolicy");
+
+/// Written once, and kept for later runs.
+fn input(name: &str, generate: impl FnOnce(&Path)) -> PathBuf {
+    // Outside this repository, whose ignore rules and policy would otherwise apply.
+    let folder = std::env::temp_dir().join("mcpolicy-bench");
+    let (root, finished) = (folder.join(name), folder.join(format!("{name}.done")));
+    if !finished.exists() {
+        generate(&root);
+        workloads::write(&finished, "");
+    }
+    root
+}
+
+fn fleet(projects: usize) -> PathBuf {
+    input(&format!("fleet-{projects}"), |root| workloads::fleet(root, projects))
+}
+
+fn one_file(servers: usize) -> PathBuf {
+    input(&format!("file-{servers}"), |root| workloads::project(root, 0..servers, |number| number % 10 == 0))
+}
+
+fn repository(files: usize) -> PathBuf {
+    input(&format!("repository-{files}"), |root| {
+        workloads::monorepo(root, files);
+        workloads::commit(root);
+    })
+}
+
+fn all_faulty(servers: usize) -> PathBuf {
+    input(&format!("faulty-{servers}"), |root| workloads::all_faulty(root, servers))
+}
+
+fn peers() {
+    println!("\n| Input | mcpolicy | as JSON | agnix | Faster by | `find` |\n|---|---|---|---|---|---|");
+    for (name, root, planted) in [
+        ("one project", input("typical", |root| workloads::project(root, 0..6, |_| false)), 0),
+        ("1,000 projects", fleet(1000), 100),
+        ("one file of 5,000 servers", one_file(5000), 500),
+        ("100,000 files, 20 configs", input("monorepo", |root| workloads::monorepo(root, 100_000)), 20),
+    ] {
+        let ours = Job::new(MCPOLICY, "check", &root).finding("warning[insecure-url]", planted);
+        let as_json = Job::new(MCPOLICY, "check --format json", &root).finding("\"insecure-url\"", planted);
+        let agnix = Job::new("agnix", "--target cursor .", &root).finding("insecure HTTP", planted);
+        let find = Job::new("find", ". -path */.cursor/mcp.json", &root);
+        let [ours, as_json, agnix, find] = measure([ours, as_json, agnix, find]);
+        let ratio = agnix
+            .milliseconds()
+            .zip(ours.milliseconds())
+            .map_or(String::new(), |(theirs, ours)| format!("{:.1}x", theirs / ours));
+        println!("| {name} | {ours} | {as_json} | {agnix} | {ratio} | {find} |");
+    }
+}
+
+fn commands() {
+    let list = |count| {
+        input(&format!("list-{count}"), |path| {
+            workloads::write(path, workloads::entries(count).map(|(_, entry)| entry + "\n").collect::<String>())
+        })
+    };
+    let policy = |count| {
+        let table = |(key, entry)| format!("[[allow]]\n{key} = \"{entry}\"\n");
+        input(&format!("policy-{count}"), |path| {
+            workloads::write(path, workloads::entries(count).map(table).collect::<String>())
+        })
+    };
+    let (list, policy) =
+        (list(500).display().to_string(), [100, 1000].map(|count| policy(count).display().to_string()));
+    let fleets = ("1,000 projects", [fleet(100), fleet(1000)]);
+    let files = ("5,000 servers", [one_file(500), one_file(5000)]);
+    let faulty = ("5,000 servers, 25,000 findings", [all_faulty(500), all_faulty(5000)]);
+    let repositories = ("100,000 files", [repository(10_000), repository(100_000)]);
+    println!("\n| Command | Input | A tenth of it | All of it |\n|---|---|---|---|");
+    let row = |label: &str, args: [&str; 2], (name, roots): &(&str, [PathBuf; 2])| {
+        let job = |size: usize| Job::new(MCPOLICY, args[size], &roots[size]).restoring(label.contains("--fix"));
+        let [small, large] = measure([job(0), job(1)]);
+        println!("| `{label}` | {name} | {small} | {large} |");
+    };
+    for (args, inputs) in [
+        ("check", &faulty),
+        ("check --format json", &faulty),
+        ("check --format sarif", &faulty),
+        ("check --format github", &faulty),
+        ("check --format gitlab", &faulty),
+        ("check --format markdown", &faulty),
+        ("check --diff", &faulty),
+        ("check --fix", &faulty),
+        ("check --staged", &repositories),
+        ("check --staged --since HEAD", &repositories),
+        ("check --rev HEAD", &repositories),
+        ("check --since HEAD", &repositories),
+        ("servers", &files),
+        ("servers", &fleets),
+        ("servers --format json", &fleets),
+        ("servers --format csv", &fleets),
+        ("servers --format html", &fleets),
+        ("allowlist suggest", &fleets),
+    ] {
+        row(args, [args; 2], inputs);
+    }
+    row(
+        "allowlist check LIST",
+        [&format!("allowlist check {list}"); 2],
+        &("500 entries, 1,000 projects", fleets.1.clone()),
+    );
+    row(
+        "allowlist diff LIST LIST",
+        [&format!("allowlist diff {list} {list}"); 2],
+        &("500 entries, 1,000 projects", fleets.1.clone()),
+    );
+    let [few, many] = policy.map(|policy| format!("check --policy {policy}"));
+    row("check --policy FILE", [&few, &many], &("1,000 entries, 1,000 projects", fleets.1));
+}
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, table) in [("peers", peers as fn()), ("commands", commands)] {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            table();
+        }
+    }
+}
