@@ -12,7 +12,7 @@ use super::{Distinct, Fleet, List, detail, heading};
 use crate::clients::CURSOR;
 use crate::inventory::Coverage;
 use crate::model::path;
-use crate::policy::{Entry, Kind, breadth, difference, tight};
+use crate::policy::{Entry, Kind, breadth, dead, difference, tight};
 use crate::report::{Style, safe};
 use crate::{parallel, prose};
 
@@ -181,7 +181,7 @@ fn problems(list: &List, index: usize, used: &BTreeSet<usize>) -> Vec<Problem> {
     let entry = &list.entries[index];
     let line = Line::of(entry);
     let problem = |problem, detail| Problem { entry: line.clone(), problem, detail };
-    if let Some(dead) = breadth::deadness(entry) {
+    if let Some(dead) = dead::diagnose(entry) {
         let instead = dead.instead.map(|instead| format!("; write {instead}")).unwrap_or_default();
         return vec![problem("cannot match", format!("{}{instead}", dead.cause))];
     }

@@ -4,6 +4,9 @@ use super::template::{self, Form};
 
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
+/// How far a path inside a longer value is read.
+pub const LONGEST: usize = 256;
+
 const FILE_EXTENSIONS: &[&str] = &[
     "js", "mjs", "cjs", "ts", "mts", "py", "rb", "php", "sh", "ps1", "jar", "dll", "json", "jsonc", "yaml", "yml",
     "toml", "ini", "conf", "cfg", "env", "db", "sqlite", "sqlite3", "duckdb", "csv", "txt", "md", "xml", "pem", "log",
@@ -115,7 +118,7 @@ pub fn personal_paths(text: &str) -> impl Iterator<Item = (usize, Personal)> {
             _ if starts_word(slash) || before.ends_with(b"://") || before.ends_with(b":///") => slash,
             _ => return None,
         };
-        Some((start, personal(&text[start..text.floor_char_boundary(start + 256)])?))
+        Some((start, personal(&text[start..text.floor_char_boundary(start + LONGEST)])?))
     })
 }
 

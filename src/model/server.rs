@@ -152,10 +152,6 @@ impl Server {
         (words, env)
     }
 
-    pub fn sets_variable(&self, name: &str) -> bool {
-        self.env.iter().map(|setting| &setting.name).chain(&self.forwarded).any(|known| *known == *name)
-    }
-
     /// Every string that the client uses, and so expands variables in.
     pub fn values(&self) -> impl Iterator<Item = (Field<'_>, &Text)> {
         let launch = self.launch().into_iter().flat_map(|launch| {

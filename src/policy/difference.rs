@@ -9,7 +9,10 @@ use crate::prose;
 
 /// A set of hashed trigrams: comparing two is a few instructions, so every entry can be tried for every server.
 #[derive(Clone, Copy)]
-pub struct Signature([u64; 8]);
+pub struct Signature {
+    bits: [u64; 8],
+    count: u32,
+}
 
 impl Signature {
     pub fn of(text: &str) -> Self {
@@ -19,14 +22,13 @@ impl Signature {
             let bit = folded.wrapping_mul(0x9e37_79b1) >> 23;
             bits[bit as usize / 64] |= 1 << (bit % 64);
         }
-        Self(bits)
+        Self { bits, count: bits.iter().map(|word| word.count_ones()).sum() }
     }
 
     /// From 0 to 1,000.
     fn likeness(&self, other: &Self) -> u32 {
-        let count =
-            |combine: fn(u64, u64) -> u64| (0..8).map(|i| combine(self.0[i], other.0[i]).count_ones()).sum::<u32>();
-        1000 * count(|a, b| a & b) / count(|a, b| a | b).max(1)
+        let shared: u32 = self.bits.iter().zip(other.bits).map(|(a, b)| (a & b).count_ones()).sum();
+        1000 * shared / (self.count + other.count - shared).max(1)
     }
 }
 

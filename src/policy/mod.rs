@@ -1,6 +1,7 @@
 //! The team's policy: `mcpolicy.toml`, and the matchers behind its entries.
 
 pub mod breadth;
+pub mod dead;
 pub mod difference;
 mod entry;
 mod load;

@@ -1,6 +1,6 @@
 //! The narrowest entry that admits a server on everyone's machine.
 
-use super::{Entry, Kind, Subject, breadth};
+use super::{Entry, Kind, Subject, breadth, dead};
 use crate::clients::Client;
 use crate::model::path::{self, Personal};
 use crate::model::template;
@@ -28,7 +28,7 @@ pub fn entry_for(kind: Kind, shown: &str, client: &Client) -> Result<String, &'s
     let subject = Subject::new(kind, shown, client);
     if breadth::excess(&entry).is_some_and(|excess| excess.is_wide_open) {
         Err("a wildcard in its place would admit any server")
-    } else if entry.must_match(&subject) && breadth::deadness(&entry).is_none() {
+    } else if entry.must_match(&subject) && dead::diagnose(&entry).is_none() {
         Ok(entry.text.raw().to_owned())
     } else {
         Err(match (kind, &subject.endpoint) {

@@ -50,7 +50,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         .iter()
         .filter(|name| template::is_name(name))
         .filter_map(|name| Some((name.clone(), client.reference(name)?)));
-    let additions: Vec<_> = additions.collect();
+    let additions: Vec<_> = additions.take(NAMES_SHOWN + 1).collect();
     out.report(severity, file, message)
         .label("read by the editor only")
         .breaks(surfaces)
@@ -58,5 +58,5 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "List each variable in `env`, as in `\"{example}\": \"{reference}\"`, and export it before starting: `envFile` does not feed {fed}."
         ))
         // Until the variables are exported, the editor would lose the values that the file gave it.
-        .fix(Safety::Unsafe, (!additions.is_empty()).then(|| edits::add_to_env(&server.entry, additions)).flatten());
+        .fix(Safety::Unsafe, (1..=NAMES_SHOWN).contains(&additions.len()).then(|| edits::add_to_env(&server.entry, additions)).flatten());
 }

@@ -13,7 +13,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     for (field, value) in cx.server.values() {
         let is_for_container = matches!(field, Field::Env(_)) && launch.step("docker run").is_some();
         for (start, personal) in path::personal_paths(value.raw()).filter(|_| !is_for_container) {
-            let rest = &value.raw()[start..];
+            let rest = &value.raw()[start..value.raw().floor_char_boundary(start + path::LONGEST)];
             let end = rest[2..].find([':', ';', '"', '\'']).map_or(rest.len(), |end| end + 2);
             let whole = value.part(&rest[..end]);
             if !launch.is_elsewhere(whole.span()) && !out.is_claimed(value) {

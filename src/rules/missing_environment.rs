@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink, edits};
+use crate::clients::INHERITED_ON_UNIX;
 use crate::finding::{Safety, Severity};
-use crate::model::launch::Role;
+use crate::model::launch::{Role, Step};
 use crate::model::{Launch, Surfaces, Systems, Targets, path, template};
 use crate::prose;
 use crate::syntax::Text;
@@ -23,11 +24,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 }
 
 fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces: Surfaces) {
-    let is_set = |name: &Text| {
-        crate::clients::INHERITED_ON_UNIX.contains(&name.raw())
-            || cx.server.sets_variable(name.raw())
-            || launch.assignments.iter().any(|setting| setting.name == *name.raw() && !setting.value.is_empty())
-    };
+    if launch.assignments.is_empty() {
+        return;
+    }
+    let assigned = launch.assignments.iter().filter(|setting| !setting.value.is_empty()).chain(&cx.server.env);
+    let given = assigned.map(|setting| &setting.name).chain(&cx.server.forwarded).map(Text::raw);
+    let available: foldhash::HashSet<_> = given.chain(INHERITED_ON_UNIX.iter().copied()).collect();
     let flags = launch
         .steps
         .iter()
@@ -36,7 +38,7 @@ fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces:
         .filter(|flag| flag.role == Role::Env);
     let names: Vec<_> = flags
         .filter_map(|flag| flag.value.as_ref())
-        .filter(|name| template::is_name(name.raw()) && !is_set(name))
+        .filter(|name| template::is_name(name.raw()) && !available.contains(name.raw()))
         .collect();
     let message = |_| {
         format!("{} does not pass on {}, so the container starts without", cx.who(surfaces), prose::list(&names, 8))
@@ -60,7 +62,7 @@ fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces:
 }
 
 fn windows_wrapper(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces: Surfaces) {
-    let is_wrapper = |step: &&crate::model::launch::Step| {
+    let is_wrapper = |step: &&Step| {
         matches!(step.launcher, "cmd" | "powershell")
             || (step.launcher.is_empty() && path::has_extension(step.program.raw(), &["cmd", "bat"]))
     };

@@ -3,7 +3,6 @@ use crate::finding::Severity;
 use crate::model::launch::PathKind;
 use crate::model::path::{self, Anchor};
 use crate::prose;
-use crate::syntax::Text;
 
 pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk();
 
@@ -16,17 +15,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     for (text, base) in required.chain(server.cwd.iter().chain(&server.env_file).map(|text| (text, None))) {
         let is_relative = matches!(path::anchor(text.raw()), Anchor::Relative(_));
         let written = match base.filter(|_| is_relative) {
-            Some(base) if out.is_claimed(base) || missing.iter().any(|known: &&Text| known.span() == base.span()) => {
-                continue;
-            }
+            // What lies in a folder that is itself wrong needs no finding of its own.
+            Some(base) if out.is_claimed(base) || is_missing(cx, base.raw()) => continue,
             Some(base) => format!("{}/{}", base.raw(), text.raw()),
             None => text.raw().to_owned(),
         };
-        // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
-        let is_missing = |suffix: &&str| {
-            cx.project.locate(&format!("{written}{suffix}")).is_some_and(|path| !cx.project.may_have(&path))
-        };
-        if ["", ".js", ".cmd", ".exe"].iter().all(is_missing) && out.claim(text) {
+        if is_missing(cx, &written) && out.claim(text) {
             missing.push(text);
         }
     }
@@ -38,4 +32,10 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             false => "Correct the path, or commit the file. If it is built or personal, add it to .gitignore, and this check passes.",
         });
     }
+}
+
+fn is_missing(cx: &ServerContext, written: &str) -> bool {
+    // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
+    let mut paths = ["", ".js", ".cmd", ".exe"].iter().map(|suffix| cx.project.locate(&format!("{written}{suffix}")));
+    paths.all(|path| path.is_some_and(|path| !cx.project.may_have(&path)))
 }

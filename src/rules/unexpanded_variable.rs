@@ -1,5 +1,6 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety, Severity};
+use crate::model::launch::Step;
 use crate::model::launch::shell::Shell;
 use crate::model::template::{self, Form, Variable};
 use crate::model::{Field, Surfaces};
@@ -77,8 +78,9 @@ fn expands_later(cx: &ServerContext, variable: &Variable, field: Field, text: &T
         return false;
     };
     let is_braced = matches!(variable.form, Form::Braced | Form::BracedWithDefault);
-    let is_header = |step: &crate::model::launch::Step| {
-        step.args.windows(2).any(|pair| pair[0] == *"--header" && pair[1].span().contains(text.span()))
+    let is_header = |step: &Step| {
+        let holder = step.args.partition_point(|arg| arg.span().end <= text.span().start);
+        holder > 0 && step.args[holder - 1] == *"--header"
     };
     let by_shell = launch.shells_at(text.span()).any(|shell| match shell {
         Shell::Posix => {

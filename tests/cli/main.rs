@@ -3,6 +3,7 @@
 mod allowlist;
 mod clients;
 mod discovery;
+mod docs;
 mod fixes;
 mod formats;
 mod git;

@@ -1,8 +1,6 @@
 //! `mcpolicy.toml`, `--org-policy` and `init`.
 
-use mcpolicy::clients::CLIENTS;
 use mcpolicy::policy::SECTIONS;
-use mcpolicy::rules::Rule;
 use serde_json::{Value, json};
 
 use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, command, config, servers};
@@ -31,7 +29,7 @@ fn the_example_loads_and_uses_every_key() {
 }
 
 #[test]
-fn the_schema_has_the_parsers_keys_and_names() {
+fn the_schema_has_the_parsers_keys() {
     let schema: Value = serde_json::from_str(include_str!("../../mcpolicy.schema.json")).unwrap();
     let keys =
         |object: &Value| object["properties"].as_object().map_or(Vec::new(), |keys| keys.keys().cloned().collect());
@@ -42,11 +40,6 @@ fn the_schema_has_the_parsers_keys_and_names() {
             section["items"]["$ref"].as_str().map_or(section, |reference| schema.pointer(&reference[1..]).unwrap());
         assert_eq!(keys(table), expected, "{name}");
     }
-    assert_eq!(schema["definitions"]["rule"]["enum"], json!(Rule::names()));
-    assert_eq!(
-        schema["properties"]["targets"]["properties"]["clients"]["items"]["enum"],
-        json!(CLIENTS.map(|client| client.id))
-    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The one place that understands `npx`, `uvx`, `docker run`, `cmd /c` and the like.
 
+mod flags;
 mod launcher;
 mod paths;
 mod reader;

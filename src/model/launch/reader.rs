@@ -2,7 +2,7 @@
 
 use super::launcher::{Launcher, Role, Target};
 use super::shell::{self, Shell};
-use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, paths, table, trust};
+use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, table, trust};
 use crate::model::path::{self, SEPARATORS};
 use crate::model::{Ecosystem, Package, Setting, template};
 use crate::syntax::{Span, Text};
@@ -111,7 +111,7 @@ impl<'l> Reader<'l> {
     }
 
     fn launcher(&mut self, launcher: &'static Launcher, args: &[Text], step: &mut Step) {
-        let (launcher, mut operands) = split_flags(launcher, args, &mut step.flags);
+        let (launcher, mut operands) = flags::split(launcher, args, &mut step.flags);
         step.launcher = launcher.name;
         for flag in &step.flags {
             self.flag(launcher, flag);
@@ -390,60 +390,4 @@ fn assignment(word: &Text) -> Option<Setting> {
 fn without_keywords(words: &[Text]) -> &[Text] {
     let is_keyword = |word: &Text| matches!(word.raw(), "if" | "then" | "else" | "elif" | "do" | "while" | "{" | "!");
     &words[words.iter().take_while(|word| is_keyword(word)).count()..]
-}
-
-/// Separates a launcher's own flags from its operands, stepping into subcommands on the way.
-fn split_flags(
-    mut launcher: &'static Launcher,
-    args: &[Text],
-    flags: &mut Vec<Flag>,
-) -> (&'static Launcher, Vec<Text>) {
-    let mut operands = Vec::new();
-    let mut words = args.iter();
-    while let Some(word) = words.next().filter(|word| **word != *"--") {
-        if launcher.is_flag(word.raw()) {
-            let mut flag = read_flag(launcher, word);
-            if flag.role.takes_value() && flag.value.is_none() {
-                flag.value = words.next().cloned();
-            }
-            let ends_flags = matches!(flag.role, Role::File | Role::Module | Role::Code | Role::RestIsScript);
-            flags.push(flag);
-            if ends_flags {
-                break;
-            }
-        } else if let Some((_, subcommand)) = launcher.subcommands.iter().find(|(name, _)| *word == **name) {
-            launcher = subcommand;
-        } else {
-            operands.push(word.clone());
-            if !launcher.reads_flags_anywhere {
-                break;
-            }
-        }
-    }
-    operands.extend(words.cloned());
-    (launcher, operands)
-}
-
-fn read_flag(launcher: &Launcher, word: &Text) -> Flag {
-    let (name, value) = word.split_once('=').map_or_else(|| (word.clone(), None), |(name, value)| (name, Some(value)));
-    let role = launcher.role(name.raw());
-    if role != Role::Unknown || name.raw().starts_with("--") || launcher.shell != Shell::Posix {
-        return Flag { name, value, role };
-    }
-    // One-letter flags cluster (`-lc`), and the last may have its value attached (`-eNAME`).
-    let mut role = Role::Switch;
-    for (at, letter) in word.raw().char_indices().skip(1) {
-        match launcher.role(&format!("-{letter}")) {
-            Role::Switch => {}
-            Role::InlineSwitch => role = Role::InlineSwitch,
-            Role::Unknown => return Flag { name, value, role: Role::Unknown },
-            // Java's and Go's long flags have one dash, and do not cluster.
-            _ if launcher.target == Target::Arguments => return Flag { name, value, role: Role::Unknown },
-            role => {
-                let attached = word.slice(at + 1..);
-                return Flag { name: word.slice(..=at), value: (!attached.is_empty()).then_some(attached), role };
-            }
-        }
-    }
-    Flag { name, value, role }
 }

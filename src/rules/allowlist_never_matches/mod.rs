@@ -5,7 +5,7 @@ use super::{FileContext, PolicyContext, Rule, Sink, edits};
 use crate::clients::Role;
 use crate::finding::{Safety, Severity};
 use crate::model::{Approval, ApprovalSyntax, Effect, Surfaces};
-use crate::policy::{Entry, breadth};
+use crate::policy::{Entry, dead};
 use crate::syntax::Text;
 
 pub const RULE: Rule = rule!("allowlist-never-matches").on_file(check_file).on_policy(check_policy);
@@ -113,7 +113,7 @@ fn check_policy(cx: &PolicyContext, out: &mut Sink) {
         .iter()
         .filter(|entry| entry.text.raw().contains(['^', '\\', '\t']) || entry.text.raw().contains(".*"));
     for entry @ Entry { text, .. } in cx.policy.allow.iter().chain(denies) {
-        if let Some(dead) = breadth::deadness(entry) {
+        if let Some(dead) = dead::diagnose(entry) {
             let help = dead
                 .instead
                 .map_or_else(|| "Correct the entry, or delete it.".to_owned(), |instead| format!("Write `{instead}`."));

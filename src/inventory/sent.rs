@@ -1,0 +1,51 @@
+//! Inventories that developers sent in.
+
+use std::path::Path;
+
+use super::{FORMAT_NAME, Inventory, VERSION};
+use crate::{Error, document, tree};
+
+const MAX_INVENTORY_SIZE: u64 = 256 << 20;
+
+impl Inventory {
+    /// The inventories that `path` is, or holds directly. Other files are not an error here.
+    pub fn sent_in(path: &Path) -> Result<Vec<Self>, Error> {
+        let mut files: Vec<_> = match std::fs::read_dir(path) {
+            Ok(entries) => entries
+                .flatten()
+                .map(|entry| entry.path())
+                .filter(|file| file.extension().is_some_and(|e| e == "json"))
+                .collect(),
+            Err(_) => vec![path.to_owned()],
+        };
+        files.sort();
+        files.iter().filter_map(|file| Self::read(file).transpose()).collect()
+    }
+
+    fn read(file: &Path) -> Result<Option<Self>, Error> {
+        let Ok(bytes) = tree::read_file(file, MAX_INVENTORY_SIZE) else { return Ok(None) };
+        let (text, _) = document::decode(&bytes);
+        if !text[..text.floor_char_boundary(200)].contains(FORMAT_NAME) {
+            return Ok(None);
+        }
+        let unusable = |why: String| Error::new(format!("cannot read the inventory {}: {why}", file.display()));
+        let mut inventory: Self =
+            serde_json::from_str(&text).map_err(|error| unusable(format!("it is damaged at line {}", error.line())))?;
+        if inventory.version != VERSION {
+            return Err(unusable(format!(
+                "it has version {}, and this mcpolicy reads version {VERSION}",
+                inventory.version
+            )));
+        }
+        let sender = file.file_stem().unwrap_or_default().to_string_lossy();
+        for record in &mut inventory.servers {
+            record.target = crate::secrets::masked(&record.target);
+            record.repository = if record.is_personal() {
+                format!("{sender} (personal)")
+            } else {
+                format!("{} ({sender})", record.repository)
+            };
+        }
+        Ok(Some(inventory))
+    }
+}
