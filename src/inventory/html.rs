@@ -59,7 +59,13 @@ fn row(record: &Record) -> String {
         r#"<tr data-status="{}"><td>{}<small>{}:{}</small></td><td>{}<small>{}</small></td><td><code>{}</code><small>{}</small></td><td>{}</td>"#,
         worst.name(),
         escape(&record.repository),
-        escape(&record.path),
+        escape(
+            record
+                .path
+                .strip_prefix(&record.repository)
+                .and_then(|rest| rest.strip_prefix('/'))
+                .unwrap_or(&record.path)
+        ),
         record.line,
         escape(&record.name),
         escape(&record.client),
@@ -74,9 +80,15 @@ fn row(record: &Record) -> String {
     cells
         + &format!(
             "<td>{}</td><td>{}</td></tr>\n",
-            escape(&record.reasons().join("; ")),
+            with_code(&record.reasons().join("; ")),
             escape(&record.auto_approved.join(", "))
         )
+}
+
+/// What a message has in backticks is set as code.
+fn with_code(message: &str) -> String {
+    let parts = message.split('`').map(escape).enumerate();
+    parts.map(|(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part }).collect()
 }
 
 fn escape(text: &str) -> String {

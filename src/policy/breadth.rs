@@ -89,7 +89,7 @@ fn runs_strangers_code(launch: &Launch) -> bool {
         std::iter::once(&step.program).chain(&step.target).chain(code).any(is_strangers)
     };
     launch.steps.iter().any(runs_it)
-        || launch.packages.iter().any(|package| {
+        || launch.packages.iter().filter(|package| package.has_plain_name()).any(|package| {
             package
                 .written_name
                 .raw()
@@ -108,12 +108,13 @@ fn contrived_command(written: &str) -> Option<String> {
     let launch = launch_of(&filled(written));
     let target = launch.steps.iter().rfind(|step| !step.launcher.is_empty())?.target.as_ref()?.span().range();
     let insertion = match launch.packages.first().map(|package| package.ecosystem) {
-        _ if before.len() < target.start => format!("x {STRANGER} "),
+        _ if before.len() < target.start => format!("x {STRANGER}{}", if after.starts_with(' ') { "" } else { " " }),
         Some(Ecosystem::Npm) if before.len() < target.end && before.ends_with('@') => format!("npm:{STRANGER}"),
         Some(Ecosystem::Npm) if before.len() < target.end => format!("x@npm:{STRANGER}"),
-        Some(_) => "x --any-option".to_owned(),
-        None if before.len() < target.end => format!("/tmp/{STRANGER} "),
-        None => return None,
+        Some(_) if after.is_empty() => "x --any-option".to_owned(),
+        None if before.len() == target.start => format!("/tmp/{STRANGER} "),
+        None if before.len() < target.end => format!("../tmp/{STRANGER} "),
+        _ => return None,
     };
     Some(format!("{before}{insertion}{}", filled(after)))
 }

@@ -67,12 +67,16 @@ pub fn describe(entry: &Entry, kind: Kind, shown: &str) -> String {
 
 fn of_commands(entry: &str, server: &str) -> String {
     type Spelling = (fn(&str) -> String, &'static str);
-    const SPELLINGS: [Spelling; 5] = [
+    const SPELLINGS: [Spelling; 6] = [
         (|text| text.split_whitespace().collect::<Vec<_>>().join(" "), "the spacing differs: look for a double space"),
         (|text| text.replace('\\', "/"), "the slashes point the other way"),
         (str::to_lowercase, "upper and lower case differ"),
         (|text| text.replace(['"', '\'', '“', '”'], ""), "the quotes differ: Cursor joins the arguments without any"),
         (|text| text.replace(['–', '—'], "-"), "a typographic dash stands for a hyphen"),
+        (
+            |text| text.split(' ').collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
+            "the arguments are in another order",
+        ),
     ];
     if entry == server {
         return if entry.contains("${") {

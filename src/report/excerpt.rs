@@ -47,42 +47,49 @@ impl Excerpt {
         labels: impl Iterator<Item = (bool, (Span, &'l str))>,
         width: usize,
     ) {
-        let (line_start, is_long) = (self.text.len(), line.range().len() > width);
+        let line_start = self.text.len();
+        let used = |text: &str| text[line_start..].chars().count();
         let mut next = line.start;
         for (is_primary, (span, message)) in labels {
             let start = span.start.clamp(next, line.end);
             let span = Span { start, end: span.end.clamp(start, line.end) };
-            let margin = if is_long { width / 4 } else { width };
-            self.add(source, Span { start: next, end: start }, if next == line.start { 0 } else { margin / 2 }, margin);
-            let offset = self.text.len();
-            self.add(source, span, if is_long { width / 2 } else { width }, if is_long { width / 8 } else { 0 });
-            let indent = self.text[line_start..offset].chars().count();
-            let message = Some(safe::line(&safe::clip(message, width.saturating_sub(indent + 8).max(30))).into_owned());
-            let (message, place) = (message.filter(|message| !message.is_empty()), (offset, self.text.len() - offset));
-            self.labels.push(if is_primary {
-                LabeledSpan::new_primary_with_span(message, place)
-            } else {
-                LabeledSpan::new_with_span(message, place)
+            let marked = fit(source, span, width / 2, width / 8);
+            // The text just before a label, usually its key, matters more than the text after.
+            let room = width.saturating_sub(used(&self.text) + marked.chars().count() + 4).max(width / 8);
+            self.text.push_str(&fit(source, Span { start: next, end: start }, 0, room));
+            let message =
+                safe::line(&safe::clip(message, width.saturating_sub(used(&self.text) + 8).max(40))).into_owned();
+            let (message, place) = ((!message.is_empty()).then_some(message), (self.text.len(), marked.len()));
+            self.labels.push(match is_primary {
+                true => LabeledSpan::new_primary_with_span(message, place),
+                false => LabeledSpan::new_with_span(message, place),
             });
-            self.positions.push((offset, source.position(span.start)));
+            self.positions.push((self.text.len(), source.position(span.start)));
+            self.text.push_str(&marked);
             next = span.end;
         }
-        let room = width.saturating_sub(self.text[line_start..].chars().count()).max(4);
-        self.add(source, Span { start: next, end: line.end }, room, 0);
+        let room = width.saturating_sub(used(&self.text) + 1).max(3);
+        self.text.push_str(&fit(source, Span { start: next, end: line.end }, room, 0));
         self.text.push('\n');
     }
+}
 
-    /// Adds `span`, or only about `head` bytes from its start and `tail` from its end.
-    fn add(&mut self, source: &Source, span: Span, head: usize, tail: usize) {
-        let (range, text) = (span.range(), &source.text);
-        let shown = if range.len() <= head + tail + 1 {
-            source.masked(span)
-        } else {
-            let start = source.masked(Span::new(range.start, text.floor_char_boundary(range.start + head)));
-            format!("{start}…{}", source.masked(Span::new(text.ceil_char_boundary(range.end - tail), range.end)))
-        };
-        self.text.push_str(&safe::line(&shown.replace('\t', "  ")));
+/// The masked text of `span`, or only its first `head` and last `tail` characters.
+fn fit(source: &Source, span: Span, head: usize, tail: usize) -> String {
+    // Masking a whole megabyte for each finding on its line would be quadratic.
+    const WINDOW: usize = 2048;
+    let (range, text) = (span.range(), &source.text);
+    let shown = |start, end| safe::line(&source.masked(Span::new(start, end)).replace('\t', "  ")).into_owned();
+    let start = shown(range.start, text.floor_char_boundary(range.end.min(range.start + WINDOW)));
+    if range.len() <= WINDOW && start.chars().count() <= head + tail + 1 {
+        return start;
     }
+    let end = shown(text.ceil_char_boundary(range.start.max(range.end.saturating_sub(WINDOW))), range.end);
+    let skipped = end.chars().count().saturating_sub(tail);
+    let (kept_start, kept_end): (String, String) =
+        (start.chars().take(head).collect(), end.chars().skip(skipped).collect());
+    let is_only_indentation = head == 0 && range.len() <= WINDOW && end.chars().take(skipped).all(|c| c == ' ');
+    if is_only_indentation { kept_end } else { format!("{kept_start}…{kept_end}") }
 }
 
 impl SourceCode for Excerpt {

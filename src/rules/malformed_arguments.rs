@@ -59,6 +59,13 @@ fn command(cx: &ServerContext, out: &mut Sink, launch: &Launch) {
         out.error(command, "`command` is empty").help("Name the program to run, or delete the key.");
         return;
     }
+    let is_split = client.splits_command && launch.args.is_empty();
+    if !is_split && command.raw().trim() != command.raw() {
+        out.error(command, "the spaces around this name are taken as part of it")
+            .help("Remove them.")
+            .fix(Safety::Unsafe, edits::replace(command, command.raw().trim()));
+        return;
+    }
     let Some((first, rest)) = command.raw().trim().split_once(' ').filter(|_| !out.is_claimed(command)) else { return };
     let next = rest.split(' ').next().unwrap_or(rest);
     // `C:\Program Files\x.exe`, but not `/usr/bin/node ./a.js`.
@@ -67,7 +74,6 @@ fn command(cx: &ServerContext, out: &mut Sink, launch: &Launch) {
         && !(path::looks_like_path(next) || next.starts_with(['-', '@']) || path::names_a_file(first))
         && Launch::new(command.part(first), Vec::new(), false).steps.iter().all(|step| step.launcher.is_empty())
         && template::leading(next).is_none();
-    let is_split = client.splits_command && launch.args.is_empty();
     if is_split && is_spaced_path {
         out.warning(command, format!("without `args`, {} splits this path at its spaces", client.name))
             .help("Put quotes around the path inside the string, as in \"\\\"C:/Program Files/x.exe\\\"\".");

@@ -1,12 +1,14 @@
 //! Env files. Nothing is expanded: no result may depend on the caller's environment.
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 /// The `NAME=value` pairs in order. Lines that are no assignment are skipped, as dotenv loaders do.
 pub fn assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = text;
     let mut in_key_block = false;
     std::iter::from_fn(move || {
         while !rest.is_empty() {
-            let (line, following) = rest.split_once('\n').unwrap_or((rest, ""));
+            let (line, following) = rest.split_once(LINE_ENDS).unwrap_or((rest, ""));
             // The last line of an unquoted PEM key ends in `=`, and must not pass for a name.
             let is_key_data = in_key_block;
             in_key_block = (in_key_block || line.contains("-----BEGIN")) && !line.contains("-----END");
@@ -22,7 +24,7 @@ pub fn assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
                 continue;
             }
             if let Some((value, after)) = quoted(&rest[value_start..]) {
-                rest = after.split_once('\n').map_or("", |(_, following)| following);
+                rest = after.split_once(LINE_ENDS).map_or("", |(_, following)| following);
                 in_key_block = false;
                 return Some((name, value));
             }
@@ -52,7 +54,7 @@ mod tests {
 
     #[test]
     fn reads_the_forms_that_people_write() {
-        let text = "# note=1\r\nexport A=1\r\n  B = two words # why\r\n\r\nC='x # y'\nD=\"a\\\"b\"\nE=\n";
+        let text = "# note=1\r\nexport A=1\r\n  B = two words # why\r\n\r\nC='x # y'\rD=\"a\\\"b\"\nE=\n";
         let pairs: Vec<_> = assignments(text).collect();
         assert_eq!(pairs, [("A", "1"), ("B", "two words"), ("C", "x # y"), ("D", "a\\\"b"), ("E", "")]);
     }

@@ -11,14 +11,28 @@ pub fn parse(source: &Arc<Source>) -> Parsed {
     let (table, errors) = DeTable::parse_recoverable(&source.text);
     let fault = errors.iter().min_by_key(|error| error.span().map(|span| span.start)).map(|error| {
         let range = error.span().unwrap_or_default();
+        let span = Span::new(source.text.floor_char_boundary(range.start), source.text.ceil_char_boundary(range.end));
         Fault {
-            span: Span::new(source.text.floor_char_boundary(range.start), source.text.ceil_char_boundary(range.end)),
-            cause: error.message().trim().replace('\n', "; "),
+            span,
+            cause: pasted_text(&source.text, span)
+                .map_or_else(|| error.message().trim().replace('\n', "; "), str::to_owned),
             cure: "Write `key = \"value\"` with straight quotes. Use 'single quotes' around text with backslashes.",
         }
     });
     let root = Node { at: source.at(Span::default()), value: object(source, table.get_ref()) };
     Parsed { root: Some(root), fault, comments: comments(&source.text), ..Parsed::default() }
+}
+
+/// The parser's words for what came from a web page or a word processor do not say so.
+fn pasted_text(text: &str, fault: Span) -> Option<&'static str> {
+    let start = text[..fault.start as usize].rfind('\n').map_or(0, |end| end + 1);
+    match text[start..].lines().next()? {
+        line if line.starts_with("```") => Some("a Markdown code fence was pasted with the TOML"),
+        line if line.starts_with("<<<<<<<") => Some("a merge conflict is unresolved"),
+        line if line.contains('\u{a0}') => Some("this line has a no-break space (U+00A0) in place of a plain one"),
+        line if line.contains(['“', '”', '‘', '’']) => Some("curly quotes are not TOML"),
+        _ => None,
+    }
 }
 
 /// A `#` inside a string gives a needless entry, which costs only a second look for secrets.

@@ -52,6 +52,7 @@ fn each_fault_gives_one_finding() {
         ("malformed-arguments", command("acme|build|&&|acme")),
         ("malformed-arguments", command("/opt/My Tools/acme")),
         ("malformed-arguments", command("")),
+        ("malformed-arguments", command("acme |serve")),
         ("missing-environment", command("docker|run|-i|--env=TOKEN|acme/a:1")),
         ("launcher-misuse", command("docker|run|-it|acme/a:1")),
         ("launcher-misuse", command("podman|run|-d|acme/a:1")),

@@ -59,6 +59,8 @@ fn a_mistake_gets_a_span_advice_and_exit_2() {
         ("[[allow]]\npackage = 'npm:a'\nversion = 'newest'", "not a version range"),
         ("[[allow]]\ncommand = 'x'\nexpires = 'soon'", "must be a date"),
         ("[[allow]]\ncommand = \"C:\\Users\"", "single quotes"),
+        ("[[allow]]\ncommand = “x”", "curly quotes"),
+        ("[[allow]]\ncommand\u{a0}= 'x'", "no-break space"),
         ("[files]\nexclude = ['{a']", "not a glob"),
         ("[approvals]\ndeny = ['delete_*']", "`*:delete_*`"),
         ("[[exceptions]]\nrule = 'placeholder'\nserver = 'a'", "needs `reason`"),
@@ -171,7 +173,7 @@ fn an_unused_exception_is_noted_only_after_a_complete_scan() {
     assert_eq!(sandbox.finding("stale-exception")["severity"], "note");
     sandbox.write("sub/a", "");
     for partial in [MCP, "sub", "--surface cli"] {
-        assert_eq!(sandbox.findings(partial), [json!(0); 0], "{partial}");
+        assert!(sandbox.findings(partial).is_empty(), "{partial}");
     }
     sandbox.write(MCP, config(command("acme|<key>"))).run("check").expect(0, &["No problems", "1 excepted"]);
 }
