@@ -52,7 +52,11 @@ pub struct Finding {
     pub subject: String,
     /// Hashes of the faulty text, secrets included, so never printed. A base must have them all for this to be old.
     pub evidence: Vec<u64>,
+    /// A hash of the server's command line or URL: when that changes, its findings are new.
+    pub runs: u64,
     pub depends_on_user_file: bool,
+    /// Its severity depends on a file that no commit has.
+    pub rests_on_ignored_file: bool,
     /// The policy whose entry is the cause.
     pub demanded_by: Option<Authority>,
     pub fix: Option<Fix>,
@@ -96,7 +100,7 @@ impl Edit {
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
@@ -117,7 +121,9 @@ impl Finding {
             breaks: Targets::ALL,
             subject: at.source.masked(Span { end: at.span.end.min(subject_end), ..at.span }),
             evidence: vec![hash(at.raw())],
+            runs: 0,
             depends_on_user_file: false,
+            rests_on_ignored_file: false,
             demanded_by: None,
             fix: None,
             at,

@@ -1,15 +1,15 @@
 //! A site's files, read and understood: the view that rules ask their questions of.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
 use crate::clients::{Client, Contents, FileKind, Role};
 use crate::document::{self, Document};
 use crate::model::path::{self, Anchor};
-use crate::model::{Approval, Server};
-use crate::syntax::{Format, Node, Span, Text, Value, env_file};
+use crate::model::{Approval, EnvFile, Server};
+use crate::syntax::{Format, Node, Source, Span, Value, env_file};
 use crate::tree::{self, Found, Places, Scope, Site};
 
 /// Contents that stand in for what is on disk, while fixes are worked out.
@@ -22,6 +22,7 @@ pub struct Project<'s> {
     pub unread: Vec<Unread>,
     by_name: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
     manifest: OnceLock<serde_json::Value>,
+    env_files: Mutex<HashMap<PathBuf, EnvFile>>,
 }
 
 pub struct ConfigFile {
@@ -29,8 +30,7 @@ pub struct ConfigFile {
     pub document: Document,
     pub servers: Vec<Server>,
     pub approvals: Vec<Approval>,
-    /// Another client reads the same file through a link, so a fix for one could break the other.
-    pub has_other_reader: bool,
+    inputs: foldhash::HashSet<String>,
     entry_spans: OnceLock<Vec<(Span, usize)>>,
 }
 
@@ -56,7 +56,7 @@ impl<'s> Project<'s> {
             let bytes = overlay.get(&found.path).cloned().map_or_else(|| site.tree.read_found(found), Ok);
             match bytes {
                 Ok(bytes) if found.kind.is_stray() && !mentions_servers(&bytes) => {}
-                Ok(bytes) => files.push(ConfigFile::new(site, found, name(&found.path), &bytes)),
+                Ok(bytes) => files.push(ConfigFile::new(found, name(&found.path), &bytes)),
                 Err(_) if found.kind.is_stray() => {}
                 Err(error) => unread.push(Unread::new(name(&found.path), &error)),
             }
@@ -71,6 +71,7 @@ impl<'s> Project<'s> {
             unread,
             by_name: OnceLock::new(),
             manifest: OnceLock::new(),
+            env_files: Mutex::default(),
         }
     }
 
@@ -100,6 +101,15 @@ impl<'s> Project<'s> {
         let places = if by_name.is_empty() { None } else { by_name.get(&name.to_lowercase()) };
         let found = places.into_iter().flatten().map(|&(file, index)| (&self.files[file], index));
         found.filter(move |(file, _)| file.kind.client == client).map(|(file, index)| &file.servers[index])
+    }
+
+    /// The user's server that competes with this one for its name. It wins only if it is for this project alone.
+    pub fn namesake_in<'u>(&self, user: &'u Project, client: &'u Client, server: &Server) -> Option<&'u Server> {
+        let applies_here =
+            |theirs: &Server| theirs.only_in.as_ref().is_none_or(|folder| Path::new(folder.raw()) == self.site.root);
+        let namesakes =
+            user.servers_named(client, server.name.raw()).filter(|theirs| theirs.name == *server.name.raw());
+        namesakes.filter(|theirs| !client.merges_entries && applies_here(theirs)).last()
     }
 
     /// Whether others get this file by cloning the repository.
@@ -140,17 +150,24 @@ impl<'s> Project<'s> {
     }
 
     /// The names that an env file sets. Its values are dropped here.
-    pub fn env_file_names(&self, written: &str) -> Option<Vec<String>> {
-        let bytes = self.site.tree.read(&self.locate(written)?).ok()?;
-        let (text, _) = document::decode(&bytes);
-        let mut seen = foldhash::HashSet::default();
-        Some(
-            env_file::assignments(&text)
-                .map(|(name, _)| name)
-                .filter(|name| seen.insert(*name))
-                .map(str::to_owned)
-                .collect(),
-        )
+    pub fn env_file(&self, written: &str) -> EnvFile {
+        let Some(path) = self.locate(written) else { return EnvFile::Absent };
+        let mut known = self.env_files.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = |path: &PathBuf| match self.site.tree.read(path) {
+            Err(error) if tree::is_absent(&error) => EnvFile::Absent,
+            Err(_) => EnvFile::Unreadable,
+            Ok(bytes) => {
+                let (text, _) = document::decode(&bytes);
+                let mut seen = foldhash::HashSet::default();
+                let names = env_file::assignments(&text).map(|(name, _)| name).filter(|name| seen.insert(*name));
+                EnvFile::Names(names.map(str::to_owned).collect())
+            }
+        };
+        known.entry(path).or_insert_with_key(read).clone()
+    }
+
+    pub fn env_file_of(&self, server: &Server) -> EnvFile {
+        server.env_file.as_ref().map_or(EnvFile::Absent, |file| self.env_file(file.raw()))
     }
 }
 
@@ -170,24 +187,17 @@ fn mentions_servers(bytes: &[u8]) -> bool {
 }
 
 impl ConfigFile {
-    fn new(site: &Site, found: &Found, name: String, bytes: &[u8]) -> Self {
+    fn new(found: &Found, name: String, bytes: &[u8]) -> Self {
         let spec = found.kind.spec;
         let document = Document::open(found.path.clone(), name, bytes, spec.format);
         let mut contents = Contents::default();
         if let Some(root) = document.root() {
             (spec.read)(root, &mut contents);
         }
-        let real_path =
-            |found: &Found| if found.is_plain { Some(found.path.clone()) } else { site.tree.resolve(&found.path).ok() };
-        let has_links =
-            site.files.len() > 1 && site.files.iter().any(|other| !other.is_plain && !other.kind.is_stray());
-        let has_other_reader = has_links
-            && site
-                .files
-                .iter()
-                .any(|other| other.kind.client != found.kind.client && real_path(other) == real_path(found));
+        let declared = document.root().and_then(|root| root.get("inputs")).map_or(&[][..], Node::items);
+        let inputs = declared.iter().filter_map(|input| Some(input.text_at("id")?.raw().to_owned())).collect();
         let Contents { servers, approvals } = contents;
-        Self { kind: found.kind, document, servers, approvals, has_other_reader, entry_spans: OnceLock::new() }
+        Self { kind: found.kind, document, servers, approvals, inputs, entry_spans: OnceLock::new() }
     }
 
     pub fn client(&self) -> &'static Client {
@@ -198,7 +208,7 @@ impl ConfigFile {
         self.kind.spec.role
     }
 
-    pub fn source(&self) -> &Arc<crate::syntax::Source> {
+    pub fn source(&self) -> &Arc<Source> {
         &self.document.source
     }
 
@@ -221,14 +231,8 @@ impl ConfigFile {
         !self.kind.spec.is_mixed || self.server_at(span).is_some()
     }
 
-    /// Whether one invalid entry takes all of this file's servers with it.
-    pub fn is_dropped(&self) -> bool {
-        self.client().drops_whole_file && self.servers.iter().any(|server| !server.defects.is_empty())
-    }
-
     pub fn declares_input(&self, id: &str) -> bool {
-        let inputs = self.document.root().and_then(|root| root.get("inputs")).map_or(&[][..], Node::items);
-        inputs.iter().filter_map(|input| input.text_at("id")).any(|declared: &Text| *declared == *id)
+        self.inputs.contains(id)
     }
 }
 

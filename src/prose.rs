@@ -1,4 +1,4 @@
-//! Small helpers for messages.
+//! Small helpers for words: lists, plurals and near misses.
 
 use std::fmt::Display;
 
@@ -35,6 +35,11 @@ pub fn quoted(items: impl IntoIterator<Item = impl Display>, most: usize) -> Str
         }
     }
     list(items.into_iter().map(Quoted), most)
+}
+
+/// In any case.
+pub fn is_one_of(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 /// How far `word` is from `known`, if it could be a slip for it.

@@ -45,7 +45,7 @@ impl<'i> Impact<'i> {
         });
         let mut changes: Vec<_> = changes.into_iter().flatten().collect();
         changes.sort_by_key(|change| (change.new > change.old, change.new));
-        let empty = [("old", old), ("new", new)].into_iter().filter(|(_, list)| list.entries.is_empty());
+        let empty = [("old", old), ("new", new)].into_iter().filter(|(_, list)| list.is_empty);
         let empty = empty.map(|(which, _)| format!("The {which} list is empty, which allows everything."));
         Self {
             version: 1,

@@ -17,6 +17,8 @@ pub struct List {
     pub entries: Vec<Entry>,
     /// What was left out of a policy, since the dashboard has no such thing.
     pub remarks: Vec<String>,
+    /// Cursor takes an empty list to allow everything.
+    pub is_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -58,10 +60,12 @@ impl List {
         let lines = whole.raw().lines().map(|line| line.split(" # ").next().unwrap_or(line).trim());
         let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
         let entries = lines.flat_map(|line| kinds(line).iter().map(|kind| Entry::of_kind(*kind, &whole.part(line))));
-        Self { entries: entries.collect(), remarks: Vec::new() }
+        let entries: Vec<_> = entries.collect();
+        Self { is_empty: entries.is_empty(), entries, remarks: Vec::new() }
     }
 
     fn of_policy(policy: Policy, today: Date) -> Self {
+        let is_empty = policy.allow.is_empty();
         let (entries, packages): (Vec<_>, Vec<_>) = policy.allow.into_iter().partition(|entry| entry.kind().is_some());
         let (entries, expired): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| entry.scope.expired(today).is_none());
@@ -74,15 +78,16 @@ impl List {
         ];
         let remarks = remarks.into_iter().filter(|(number, ..)| *number > 0);
         Self {
+            is_empty,
             entries,
             remarks: remarks.map(|(number, noun, why)| format!("{} {why}.", prose::count(number, noun))).collect(),
         }
     }
 
-    /// The verdict, the entry behind it, and any reason for doubt. An empty list allows everything.
+    /// The verdict, the entry behind it, and any reason for doubt.
     pub fn judge(&self, subject: &Subject) -> (Verdict, Option<&Entry>, Option<&'static str>) {
         match policy::admission(self.entries.iter(), subject) {
-            _ if self.entries.is_empty() => (Verdict::Admitted, None, None),
+            _ if self.is_empty => (Verdict::Admitted, None, None),
             policy::Verdict::Admitted(entry) => (Verdict::Admitted, Some(entry), None),
             policy::Verdict::Uncertain(entry, why) => (Verdict::Uncertain, Some(entry), Some(why)),
             policy::Verdict::Blocked => (Verdict::Blocked, None, None),

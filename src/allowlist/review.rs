@@ -92,9 +92,7 @@ impl<'r> Review<'r> {
             .any(|row| is_bare(row) && row.entry.as_ref().is_some_and(|entry| !entry.text.starts_with('*')));
         let mut notices = list.remarks.clone();
         notices.extend(
-            list.entries
-                .is_empty()
-                .then(|| "The list is empty, and Cursor takes an empty list to allow everything.".to_owned()),
+            list.is_empty.then(|| "The list is empty, and Cursor takes an empty list to allow everything.".to_owned()),
         );
         notices.extend(depends_on_path.then(|| LAUNCHER_PATHS.to_owned()));
         Self { version: 1, servers, entries, notices, coverage: &fleet.coverage }
@@ -143,7 +141,9 @@ impl<'r> Row<'r> {
             repositories: server.repositories.iter().map(String::as_str).collect(),
             verdict,
             entry: entry.or(nearest).map(Line::of),
-            reason: reason.map(|reason| reason + &hopeless.unwrap_or_default()),
+            reason: reason
+                .or_else(|| (verdict == Verdict::Blocked).then(|| "the list has no Command or URL entry".to_owned()))
+                .map(|reason| reason + &hopeless.unwrap_or_default()),
             would_work: remedy.and_then(Result::ok),
         }
     }

@@ -1,12 +1,11 @@
 //! The servers and auto-approvals that were added, removed or changed since a commit.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
 use crate::model::Server;
-use crate::prose;
 use crate::report::{Change, Item};
 use crate::rules::Context;
+use crate::{finding, prose};
 
 /// By kind, file and name: how it reads, and a hash of all that it does.
 pub type State = Vec<((Item, String, String), (String, u64))>;
@@ -16,9 +15,7 @@ pub fn state(cx: &Context) -> State {
     for file in cx.project.files.iter().filter(|_| !cx.project.is_users()) {
         let key = |item, name: String| (item, file.source().name.clone(), name);
         for server in &file.servers {
-            let headers: BTreeMap<_, _> =
-                server.headers.iter().map(|header| (header.name.raw(), header.value.raw())).collect();
-            let hash = foldhash::quality::FixedState::default().hash_one((server.behaviour(), headers));
+            let hash = finding::hash(server.behaviour());
             state.push((key(Item::Server, server.name.to_string()), (describe(server), hash)));
         }
         let approvals = file.approvals.iter().filter_map(|approval| approval.allowed());

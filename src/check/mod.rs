@@ -10,12 +10,12 @@ use jiff::civil::Date;
 
 use crate::finding::{Authority, Finding};
 use crate::model::Targets;
-use crate::parallel;
 use crate::policy::{Loaded, Place, Policies};
 use crate::project::{Overlay, Project};
 use crate::report::Report;
 use crate::rules::{self, Context, PolicyContext, Rule};
 use crate::tree::{Site, Tree, Workspace};
+use crate::{parallel, prose};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum UserFiles {
@@ -61,6 +61,14 @@ struct Surroundings<'c> {
     is_alone: bool,
 }
 
+struct Checked<'s, T> {
+    report: Report,
+    seen: T,
+    policies: Policies,
+    /// Kept only if the user has approvals, which may name any project's servers.
+    project: Option<Project<'s>>,
+}
+
 impl Check<'_> {
     /// The whole check: every site, then the policies themselves.
     pub fn report(&self) -> Report {
@@ -73,54 +81,57 @@ impl Check<'_> {
     pub fn run<T: Send>(&self, inspect: impl Fn(&Context, &[Finding]) -> T + Sync) -> (Report, Vec<T>) {
         let workspace = self.workspace;
         let user = workspace.user.as_ref().map(|site| Project::load(site, &workspace.places, self.overlay, |_| false));
-        // The user's approvals may name any project's servers.
-        let keeps_projects = user.iter().flat_map(|user| &user.files).any(|file| !file.approvals.is_empty());
         let groups: Vec<_> = workspace.trees().collect();
-        let checked = parallel::map(&groups, |sites| {
-            let trees = [&*sites[0].tree];
-            let around = Surroundings {
-                user: user.as_ref(),
-                projects: &[],
-                trees: &trees,
-                is_alone: !sites.iter().any(Site::has_servers),
-            };
-            let checked = parallel::map(sites, |site| {
-                let policies = self.policies.for_site(site);
-                let project = self.load(site, &policies);
-                let (report, seen) = self.check(&project, &policies, around, &inspect);
-                (report, seen, policies, keeps_projects.then_some(project))
-            });
-            trees[0].release();
-            checked
-        });
+        let checked = parallel::map(&groups, |sites| self.check_tree(sites, user.as_ref(), &inspect));
 
         let mut report = Report::about(workspace);
-        let (mut inspected, mut projects, mut in_use) = (Vec::new(), Vec::new(), Vec::<Policies>::new());
-        for (part, seen, policies, project) in checked.into_iter().flatten() {
-            report.absorb(part);
-            inspected.push(seen);
-            projects.extend(project);
-            if in_use.last().is_none_or(|last| !last.is_same(&policies)) {
-                in_use.push(policies);
-            }
+        let (mut inspected, mut projects, mut in_use) = (Vec::new(), Vec::new(), Vec::new());
+        let mut ungoverned = 0;
+        for site in checked.into_iter().flatten() {
+            ungoverned += usize::from(site.policies.repository.is_none() && !site.report.files.is_empty());
+            report.absorb(site.report);
+            inspected.push(site.seen);
+            projects.extend(site.project);
+            in_use.extend(site.policies.repository.is_some().then_some(site.policies));
         }
-        if in_use.iter().any(|policies| policies.repository.is_some()) {
-            in_use.retain(|policies| policies.repository.is_some());
-        }
+        in_use.dedup_by(|a, b| a.is_same(b));
         if in_use.is_empty() {
             in_use.push(self.policies.named.clone());
+        } else if ungoverned > 0 {
+            report.notices.push(format!("No mcpolicy.toml applies to {}.", prose::count(ungoverned, "project")));
         }
         report.policies = in_use.iter().flat_map(Policies::iter).map(|policy| policy.source.name.clone()).collect();
-        if let Some(user) = &user {
-            let trees: Vec<_> = groups.iter().map(|sites| &*sites[0].tree).collect();
-            let around = Surroundings { user: None, projects: &projects, trees: &trees, is_alone: false };
-            for (index, policies) in in_use.iter().enumerate() {
-                let (part, seen) = self.check(user, policies, around, &inspect);
-                report.absorb(part);
-                inspected.extend((index == 0).then_some(seen));
-            }
+
+        // The user's servers run in every project, so each policy has its say on them.
+        let trees: Vec<_> = groups.iter().map(|sites| &*sites[0].tree).collect();
+        let around = Surroundings { user: None, projects: &projects, trees: &trees, is_alone: false };
+        for (index, (user, policies)) in user.iter().cycle().zip(&in_use).enumerate() {
+            let (part, seen) = self.check(user, policies, around, &inspect);
+            report.absorb(part);
+            inspected.extend((index == 0).then_some(seen));
         }
         (report, inspected)
+    }
+
+    fn check_tree<'s, T: Send>(
+        &self,
+        sites: &'s [Site],
+        user: Option<&Project>,
+        inspect: &(impl Fn(&Context, &[Finding]) -> T + Sync),
+    ) -> Vec<Checked<'s, T>> {
+        let trees = [&*sites[0].tree];
+        let around =
+            Surroundings { user, projects: &[], trees: &trees, is_alone: !sites.iter().any(Site::has_servers) };
+        let keeps_projects = user.iter().flat_map(|user| &user.files).any(|file| !file.approvals.is_empty());
+        let checked = parallel::map(sites, |site| {
+            let policies = self.policies.for_site(site);
+            let is_excluded = |path: &std::path::Path| policies.excludes(&site.tree, path);
+            let project = Project::load(site, &self.workspace.places, self.overlay, is_excluded);
+            let (report, seen) = self.check(&project, &policies, around, inspect);
+            Checked { report, seen, policies, project: keeps_projects.then_some(project) }
+        });
+        trees[0].release();
+        checked
     }
 
     /// Goes last, when it is known which exceptions were used.
@@ -145,10 +156,6 @@ impl Check<'_> {
             });
             report.findings.extend(judged);
         }
-    }
-
-    fn load<'s>(&self, site: &'s Site, policies: &Policies) -> Project<'s> {
-        Project::load(site, &self.workspace.places, self.overlay, |path| policies.excludes(&site.tree, path))
     }
 
     fn check<T>(

@@ -15,6 +15,8 @@ impl Check<'_> {
         let is_reported = |path: &std::path::Path| {
             workspace.is_named(path) || (!is_background && workspace.is_asked_about(path, project.site))
         };
+        let touches_named =
+            |finding: &Finding| finding.related.iter().any(|label| workspace.is_named(&label.at.source.path));
         let mut report = Report::default();
         let files = project.files.iter().map(ConfigFile::source).filter(|source| is_reported(&source.path));
         report.files = files.map(|source| source.name.clone()).collect();
@@ -24,9 +26,8 @@ impl Check<'_> {
             report.unread.clone_from(&project.unread);
         }
         for mut finding in findings {
-            let touches_named = || finding.related.iter().any(|label| workspace.is_named(&label.at.source.path));
             let is_on_target = cx.targets.touched_by(finding.breaks) || cx.policies.insists_on(&finding);
-            let is_wanted = is_reported(&finding.at.source.path) || touches_named();
+            let is_wanted = is_reported(&finding.at.source.path) || touches_named(&finding);
             if !is_on_target || !is_wanted {
                 continue;
             }
@@ -37,19 +38,30 @@ impl Check<'_> {
                 continue;
             };
             finding.severity = if finding.depends_on_user_file && is_context { Severity::Note } else { severity };
-            if finding.fix.is_some()
-                && !project.files.iter().any(|file| finding.at.is_in(file.source()) && self.may_edit(cx, file))
-            {
-                finding.fix = None;
+            self.withhold_fix(cx, &mut finding);
+            if touches_named(&finding) && !is_reported(&finding.at.source.path) {
+                report.files.push(finding.at.source.name.clone());
             }
             report.findings.push(finding);
         }
         report
     }
 
-    fn may_edit(&self, cx: &Context, file: &ConfigFile) -> bool {
-        let is_intact =
-            !file.document.is_broken() && matches!(file.document.encoding, Encoding::Utf8 | Encoding::Utf8WithBom);
-        is_intact && !file.has_other_reader && (!cx.project.is_users() || self.workspace.is_named(&file.source().path))
+    fn withhold_fix(&self, cx: &Context, finding: &mut Finding) {
+        let Some(fix) = finding.fix.take() else { return };
+        let Some(file) = cx.project.files.iter().find(|file| finding.at.is_in(file.source())) else { return };
+        let (document, source) = (&file.document, file.source());
+        let is_intact = !document.is_broken() && matches!(document.encoding, Encoding::Utf8 | Encoding::Utf8WithBom);
+        let is_ours = !cx.project.is_users() || self.workspace.is_named(&source.path);
+        // Rewritten text could lose what made it recognisable, and then show in a diff.
+        let moves_secret =
+            fix.edits.iter().any(|edit| edit.span.start < edit.span.end && !source.hidden_in(edit.span).is_empty());
+        if self.workspace.has_two_readers(&source.path) {
+            finding.help.push_str(
+                " Another client reads this file through a link and may need it as it is: give each its own copy.",
+            );
+        } else if is_intact && is_ours && !moves_secret {
+            finding.fix = Some(fix);
+        }
     }
 }

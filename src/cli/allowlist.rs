@@ -7,6 +7,7 @@ use crate::allowlist::{self, Fleet, List};
 use crate::check::{Check, RuleSet, UserFiles};
 use crate::error::{self, Error};
 use crate::inventory::Inventory;
+use crate::policy::PolicyFiles;
 use crate::project::Overlay;
 use crate::report::json;
 use crate::rules::Rule;
@@ -126,7 +127,7 @@ impl FleetArgs {
                 let user_files = self.sources.user_files.unwrap_or(UserFiles::Ignore);
                 let workspace = self.sources.discover(&projects, user_files)?;
                 // Only `[files] exclude` matters here, and an invalid policy excludes nothing.
-                let (policies, _) = PolicyArgs::default().files()?.load(&workspace, &Rule::names())?;
+                let (policies, _) = PolicyFiles::default().load(&workspace, &Rule::names());
                 let settings = PolicyArgs::default().settings(UserFiles::Check, RuleSet::None);
                 inventories.push(Inventory::take(Check {
                     workspace: &workspace,

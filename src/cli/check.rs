@@ -68,8 +68,7 @@ fn check(args: &Args, unwritten: &mut Vec<Error>) -> Result<(Report, Option<Stri
         let check = Check { workspace: &workspace, policies: &policies, settings, overlay };
         let Some(revision) = &args.since else { return Ok(check.report()) };
         let lists_changes = args.format == Format::Markdown;
-        Base { revision, policy_files: &policy_files, keeps_new_policy: args.sources.staged, lists_changes }
-            .compare(check)
+        Base { revision, policy_files: &policy_files, is_staged: args.sources.staged, lists_changes }.compare(check)
     };
     if !args.fix && !args.diff {
         return Ok((run(&Overlay::default())?, None));

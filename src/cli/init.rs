@@ -7,9 +7,9 @@ use super::scan::{PolicyArgs, Sources};
 use super::{Status, output};
 use crate::check::{Check, RuleSet, UserFiles};
 use crate::error::{self, Error};
-use crate::model::{Server, Transport};
-use crate::policy::{Entry, Kind, Loaded, tight};
-use crate::project::{ConfigFile, Overlay};
+use crate::policy::Loaded;
+use crate::policy::first::{self, Line};
+use crate::project::Overlay;
 use crate::prose;
 use crate::report::safe;
 use crate::rules::Context;
@@ -20,21 +20,6 @@ pub struct Args {
     /// A folder in the repository [default: this one]
     path: Option<PathBuf>,
 }
-
-const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` enforces it.
-
-# Declare where servers must work: faults there become errors, and faults elsewhere go quiet.
-# [targets]
-# surfaces = ["editor", "cli", "cloud"]
-# systems = ["linux", "macos", "windows"]
-
-# Tools that must always ask first.
-# [approvals]
-# deny = ["*:delete_*"]
-"#;
-
-/// The line that admits a server, or why there is none.
-type Line = Result<String, String>;
 
 pub fn run(args: &Args) -> Result<Status, Error> {
     let sources = Sources::default();
@@ -52,15 +37,19 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         return Err(Error::new(format!("{} exists already, and is left as it is", name(existing))));
     }
 
-    let settings = PolicyArgs::default().settings(UserFiles::Ignore, RuleSet::None);
+    let settings = PolicyArgs::default().settings(UserFiles::Ignore, RuleSet::Enabled);
     let check = Check { workspace: &workspace, policies: &Loaded::default(), settings, overlay: &Overlay::default() };
     let (report, lines) = check.run(|cx, _| if cx.project.site.tree.root == root { lines(cx) } else { Vec::new() });
     if let Some(unread) = report.unread.first() {
         return Err(Error::new(format!("cannot read {}: {}", unread.path, unread.reason)));
     }
+    if let Some(broken) = report.findings.iter().find(|finding| finding.rule == "invalid-syntax") {
+        let message = format!("{} must parse before a policy can be written for it", broken.at.source.name);
+        return Err(Error { message, details: vec![broken.clone()] });
+    }
     let lines: BTreeSet<Line> = lines.into_iter().flatten().collect();
     let path = root.join(POLICY_FILE);
-    let written = File::create_new(&path).and_then(|mut file| file.write_all(policy(&lines).as_bytes()));
+    let written = File::create_new(&path).and_then(|mut file| file.write_all(first::render(&lines).as_bytes()));
     written.map_err(|failure| Error::new(format!("cannot write {}: {}", name(&path), error::reason(&failure))))?;
 
     let entries = prose::count(lines.iter().flatten().count(), "allow entry");
@@ -72,45 +61,15 @@ pub fn run(args: &Args) -> Result<Status, Error> {
 }
 
 fn lines(cx: &Context) -> Vec<Line> {
-    let shared = cx.project.servers().filter(|(file, _)| cx.project.shares(file));
-    shared
-        .flat_map(|(file, server)| server.transports().map(move |transport| line(cx, file, server, transport)))
-        .collect()
-}
-
-/// An exact entry can go in Cursor's dashboard as it is. Where one would need a wildcard, a package entry is tighter.
-fn line(cx: &Context, file: &ConfigFile, server: &Server, transport: &Transport) -> Line {
-    let kind = Kind::of(transport);
-    let pattern = if file.document.is_broken() {
-        Err("its file does not parse")
-    } else {
-        tight::entry_for(kind, &transport.to_string(), file.client())
-    };
-    let env_file_names =
-        server.env_file.as_ref().and_then(|file| cx.project.env_file_names(file.raw())).unwrap_or_default();
-    let launch = transport.launch().filter(|launch| Entry::package_doubt(server, launch, &env_file_names).is_none());
-    let package = launch.and_then(|launch| launch.packages.first()).filter(|package| !package.spec.holds_secret());
-    match (pattern, package) {
-        (Ok(pattern), package) if package.is_none() || !pattern.contains('*') => Ok(tight::policy_line(kind, &pattern)),
-        (_, Some(package)) => Ok(format!("package = {}", serde_json::Value::from(package.to_string()))),
-        (why, _) => {
-            Err(safe::line(&format!("`{}` in {}: {}", server.name, file.source().name, why.err().unwrap_or_default()))
-                .into_owned())
-        }
+    let mut lines = Vec::new();
+    for (file, server) in cx.project.servers().filter(|(file, _)| cx.project.shares(file)) {
+        let env_file = cx.project.env_file_of(server);
+        let excuse = |why| safe::line(&format!("`{}` in {}: {why}", server.name, file.source().name)).into_owned();
+        lines.extend(
+            server
+                .transports()
+                .map(|transport| first::entry_for(server, transport, &env_file, file.client()).map_err(excuse)),
+        );
     }
-}
-
-fn policy(lines: &BTreeSet<Line>) -> String {
-    let mut text = HEADER.to_owned();
-    if lines.iter().any(Result::is_err) && lines.iter().any(Result::is_ok) {
-        text.push_str("\n# Once these servers can be listed, delete the [rules] table to enforce the list.\n");
-        text.extend(lines.iter().filter_map(|line| line.as_ref().err()).map(|why| format!("# - {why}\n")));
-        text.push_str("[rules]\nserver-not-allowed = \"note\"\n");
-    }
-    text.push_str("\n# With any [[allow]], a server that matches none is an error, in a developer's own files too.");
-    text.extend(lines.iter().flatten().map(|line| format!("\n[[allow]]\n{line}\n")));
-    if !lines.iter().any(Result::is_ok) {
-        text.push_str("\n# [[allow]]\n# package = \"npm:@your-scope/*\"\n");
-    }
-    text
+    lines
 }

@@ -36,18 +36,18 @@ fn take(args: &Args) -> Result<Inventory, Error> {
     if args.sources.user_files.is_none() && workspace.named.is_empty() && workspace.repository_count() > 1 {
         workspace.user = None;
     }
-    let (policies, mut invalid) = args.policy.files()?.load(&workspace, &Rule::names())?;
-    if workspace.repository_count() <= 1
-        && let Some((_, error)) = invalid.pop()
-    {
-        return Err(error);
+    let (policies, mut invalid) = args.policy.files()?.load(&workspace, &Rule::names());
+    // One repository's mistake should not cost the report on all the others.
+    if let Some(fatal) = invalid.iter().position(|invalid| invalid.is_named || workspace.repository_count() <= 1) {
+        return Err(invalid.swap_remove(fatal).error);
     }
     let settings = args.policy.settings(UserFiles::Check, RuleSet::All);
     let mut inventory =
         Inventory::take(Check { workspace: &workspace, policies: &policies, settings, overlay: &Overlay::default() });
-    let invalid = invalid
-        .into_iter()
-        .map(|(path, _)| Unread { path, reason: "it is not a valid policy; `mcpolicy check` says why".to_owned() });
+    let invalid = invalid.into_iter().map(|invalid| Unread {
+        path: invalid.name,
+        reason: "it is not a valid policy; `mcpolicy check` says why".to_owned(),
+    });
     inventory.coverage.unread.extend(invalid);
     Ok(inventory)
 }

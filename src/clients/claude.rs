@@ -24,6 +24,7 @@ pub static CLAUDE: Client = Client {
         stdio_types: &["stdio"],
         remote_types: &["http", "streamable-http", "sse", "ws"],
         helper_keys: &["headersHelper"],
+        url_schemes: &["ws", "wss"],
         url_needs_type: true,
         ..Schema::USUAL
     },
@@ -53,6 +54,8 @@ fn read_user(root: &Node, contents: &mut Contents) {
 }
 
 fn read_settings(root: &Node, contents: &mut Contents) {
+    let mode = root.get("permissions").and_then(|permissions| permissions.text_at("defaultMode"));
+    contents.approvals.extend(mode.filter(|mode| **mode == *"bypassPermissions").map(Approval::everything));
     for (key, effect) in [("allow", Effect::Allow), ("deny", Effect::Deny)] {
         let entries = root.get("permissions").into_iter().flat_map(|permissions| permissions.texts_at(key));
         for entry in entries.filter(|entry| entry.raw().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("mcp")))

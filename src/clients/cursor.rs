@@ -29,7 +29,15 @@ pub static CURSOR: Client = Client {
             ..FileSpec::USUAL
         },
         FileSpec { project: Some(".cursor/cli.json"), ..CLI_FILE },
-        FileSpec { user: Some(".cursor/cli-config.json"), is_mixed: true, ..CLI_FILE },
+        FileSpec {
+            user: Some(".cursor/cli-config.json"),
+            is_mixed: true,
+            read: |root, contents| {
+                read_mode(root, contents);
+                read_cli_permissions(root, contents);
+            },
+            ..CLI_FILE
+        },
     ],
     schema: Schema {
         stdio: &[
@@ -89,7 +97,13 @@ const CLI_FILE: FileSpec = FileSpec {
     ..FileSpec::USUAL
 };
 
+fn read_mode(root: &Node, contents: &mut Contents) {
+    let unrestricted = root.text_at("approvalMode").filter(|mode| **mode == *"unrestricted");
+    contents.approvals.extend(unrestricted.map(Approval::everything));
+}
+
 fn read_permissions(root: &Node, contents: &mut Contents) {
+    read_mode(root, contents);
     let entries = root.texts_at("mcpAllowlist");
     contents.approvals.extend(entries.map(|entry| Approval::written(entry, ApprovalSyntax::Colon, Effect::Allow)));
 }

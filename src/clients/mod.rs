@@ -13,7 +13,7 @@ use crate::model::{Approval, Server, Surfaces};
 use crate::syntax::{Format, Node};
 pub use cursor::{CURSOR, INHERITED_ON_UNIX, INHERITED_ON_WINDOWS};
 pub use entry::looks_like_server;
-pub use schema::{Key, Schema};
+pub use schema::{A_LIST, A_STRING, AN_OBJECT, Key, Schema};
 
 pub static CLIENTS: [&Client; 6] =
     [&CURSOR, &claude::CLAUDE, &vscode::VSCODE, &vscode::COPILOT, &gemini::GEMINI, &codex::CODEX];

@@ -3,6 +3,11 @@
 use crate::model::Defect;
 use crate::syntax::{Member, Node, Value};
 
+/// What a value is expected to be, as a [`Defect`] says it.
+pub const A_STRING: &str = "a string";
+pub const A_LIST: &str = "a list of strings";
+pub const AN_OBJECT: &str = "an object";
+
 pub struct Schema {
     pub stdio: &'static [Key],
     pub remote: &'static [Key],
@@ -15,6 +20,8 @@ pub struct Schema {
     pub url_keys: &'static [&'static str],
     /// Keys whose value is a shell command that the client runs.
     pub helper_keys: &'static [&'static str],
+    /// Besides `http` and `https`.
+    pub url_schemes: &'static [&'static str],
     pub url_needs_type: bool,
     pub prefers_url: bool,
 }
@@ -28,6 +35,7 @@ impl Schema {
         remote_types: &[],
         url_keys: &["url"],
         helper_keys: &[],
+        url_schemes: &[],
         url_needs_type: false,
         prefers_url: false,
     };
@@ -67,16 +75,16 @@ fn check_member(member: &Member, shape: &Shape, defects: &mut Vec<Defect>) {
     };
     match (shape, &value.value) {
         (Shape::Any, _) | (Shape::Text, Value::String(_)) => {}
-        (Shape::Text, _) => wrong(format!("`{key}`"), value, "a string"),
+        (Shape::Text, _) => wrong(format!("`{key}`"), value, A_STRING),
         (Shape::Texts, Value::Array(items)) => {
             for item in items.iter().filter(|item| item.text().is_none()) {
-                wrong(format!("an item of `{key}`"), item, "a string");
+                wrong(format!("an item of `{key}`"), item, A_STRING);
             }
         }
-        (Shape::Texts, _) => wrong(format!("`{key}`"), value, "a list of strings"),
+        (Shape::Texts, _) => wrong(format!("`{key}`"), value, A_LIST),
         (Shape::TextMap, Value::Object(members)) => {
             for inner in members.iter().filter(|inner| inner.value.text().is_none()) {
-                wrong(format!("`{key}.{}`", inner.key), &inner.value, "a string");
+                wrong(format!("`{key}.{}`", inner.key), &inner.value, A_STRING);
             }
         }
         (Shape::OneOf(choices, _), Value::String(text)) if choices.contains(&text.raw()) => {}
@@ -87,6 +95,6 @@ fn check_member(member: &Member, shape: &Shape, defects: &mut Vec<Defect>) {
             }
             check(value, keys, defects);
         }
-        (Shape::TextMap | Shape::Object { .. }, _) => wrong(format!("`{key}`"), value, "an object"),
+        (Shape::TextMap | Shape::Object { .. }, _) => wrong(format!("`{key}`"), value, AN_OBJECT),
     }
 }

@@ -28,6 +28,7 @@ pub static VSCODE: Client = Client {
         ],
         remote: &[Key("url", Text), Key("headers", Any), Key("oauth", Any)],
         common: &[Key("type", Any), Key("dev", Any), Key("gallery", Any), Key("version", Any), Key("config", Any)],
+        url_schemes: &["unix", "pipe"],
         ..Schema::USUAL
     },
     literal_on: |form| match form {

@@ -15,7 +15,10 @@ impl Rewrite {
         let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(&before, &after);
         let name = safe::line(&old.name);
         let unified = diff.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
-        let lines = unified.lines().map(|line| line.split('\t').map(safe::line).collect::<Vec<_>>().join("\t") + "\n");
+        let lines = unified.split_inclusive('\n').map(|line| {
+            let content = line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line);
+            content.split('\t').map(safe::line).collect::<Vec<_>>().join("\t") + &line[content.len()..]
+        });
         safe::without_commands(lines.collect())
     }
 }

@@ -81,9 +81,12 @@ fn repair(source: &Source, findings: &[Finding], includes_unsafe: bool) -> Optio
         return None;
     }
     text.push_str(&source.text[next..]);
-    let parses =
-        syntax::parse(&Source::new(PathBuf::new(), String::new(), text.clone()), format_of(source)).fault.is_none();
-    (parses && text != source.text).then_some((text, repairs))
+    let parse =
+        |text: &str| syntax::parse(&Source::new(PathBuf::new(), String::new(), text.to_owned()), format_of(source));
+    let parsed = parse(&text);
+    // Two keys renamed to the same one would lose a value.
+    let loses_a_key = !parsed.duplicates.is_empty() && parsed.duplicates.len() > parse(&source.text).duplicates.len();
+    (parsed.fault.is_none() && !loses_a_key && text != source.text).then_some((text, repairs))
 }
 
 fn format_of(source: &Source) -> Format {

@@ -60,6 +60,10 @@ impl Record {
         self.repository == "~"
     }
 
+    pub(super) fn shadow(&mut self) {
+        self.surfaces.values_mut().for_each(|status| *status = Status::shadowed());
+    }
+
     /// Why it does not simply load, each reason once.
     pub(super) fn reasons(&self) -> Vec<&str> {
         let faults = self.surfaces.values().filter(|status| status.status != State::Loads);

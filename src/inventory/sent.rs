@@ -23,12 +23,17 @@ impl Inventory {
     }
 
     fn read(file: &Path) -> Result<Option<Self>, Error> {
-        let Ok(bytes) = tree::read_file(file, MAX_INVENTORY_SIZE) else { return Ok(None) };
+        let unusable = |why: String| Error::new(format!("cannot read the inventory {}: {why}", file.display()));
+        let bytes = match tree::read_file(file, MAX_INVENTORY_SIZE) {
+            Ok(bytes) => bytes,
+            // A path that is not on disk may be in a commit, and the search for projects will say.
+            Err(_) if file.is_dir() || file.symlink_metadata().is_err() => return Ok(None),
+            Err(error) => return Err(unusable(crate::error::reason(&error))),
+        };
         let (text, _) = document::decode(&bytes);
-        if !text[..text.floor_char_boundary(200)].contains(FORMAT_NAME) {
+        if !text.contains(&format!("\"{FORMAT_NAME}\"")) {
             return Ok(None);
         }
-        let unusable = |why: String| Error::new(format!("cannot read the inventory {}: {why}", file.display()));
         let mut inventory: Self =
             serde_json::from_str(&text).map_err(|error| unusable(format!("it is damaged at line {}", error.line())))?;
         if inventory.version != VERSION {

@@ -54,17 +54,8 @@ impl Status {
     }
 
     pub fn shadowed() -> Self {
-        Self::plain(State::Shadowed, Some("the project defines a server of this name"))
+        Self::plain(State::Shadowed, Some("another file defines a server of this name, and wins"))
     }
-}
-
-/// The file and line of each user's server that a project's hides.
-pub fn hidden(findings: &[Finding]) -> impl Iterator<Item = (String, usize)> {
-    let collisions =
-        findings.iter().filter(|finding| finding.rule == "name-collision").flat_map(|finding| &finding.related);
-    collisions
-        .filter(|label| label.message.ends_with("hidden"))
-        .map(|label| (label.at.source.name.clone(), label.at.start().line))
 }
 
 /// One file's findings that bear on loading, by server. Those about the whole file have none.

@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::status::{self, Verdicts};
-use super::{Coverage, FORMAT_NAME, Inventory, Record, Status, VERSION};
+use super::status::Verdicts;
+use super::{Coverage, FORMAT_NAME, Inventory, Record, VERSION};
 use crate::check::{Check, RuleSet};
 use crate::clients::Client;
 use crate::finding::Finding;
-use crate::model::{Surfaces, ToolPattern};
+use crate::model::{Server, Surfaces, ToolPattern};
 use crate::policy::Subject;
 use crate::project::Unread;
 use crate::rules::Context;
@@ -18,8 +18,8 @@ use crate::tree::{Places, Scope, Site};
 struct Part {
     records: Vec<Record>,
     unread: Vec<Unread>,
-    /// The file and line of each user's server that this project hides.
-    hidden: Vec<(String, usize)>,
+    /// The file, line and name of each user's server that this project hides.
+    hidden: Vec<(String, usize, String)>,
     grants: Grants,
 }
 
@@ -58,7 +58,7 @@ impl Inventory {
 
 impl Part {
     fn of(cx: &Context, findings: &[Finding], shown: Option<Surfaces>, repository: &str, project: &str) -> Self {
-        let mut part = Self { hidden: status::hidden(findings).collect(), grants: Grants::of(cx), ..Self::default() };
+        let mut part = Self { grants: Grants::of(cx), ..Self::default() };
         for file in cx.project.files.iter().filter(|file| !file.kind.is_stray()) {
             if file.document.is_broken() {
                 let reason = "it does not parse; `mcpolicy check` says why".to_owned();
@@ -75,6 +75,13 @@ impl Part {
                             server.transport.as_ref().map(|transport| Subject::of(transport, file.client()))
                     }
                 }
+                match cx.user.and_then(|user| cx.project.namesake_in(user, file.client(), server)) {
+                    Some(theirs) if theirs.only_in.is_some() => record.shadow(),
+                    Some(Server { name, .. }) => {
+                        part.hidden.push((name.source().name.clone(), name.location().start().line, name.to_string()))
+                    }
+                    None => {}
+                }
                 part.grants.add_to(&mut record);
                 part.records.push(record);
             }
@@ -84,10 +91,10 @@ impl Part {
 
     /// Seen from one project, the user's servers may be hidden by its own, and approved by its entries.
     fn apply_to_personal(&self, records: &mut [Record]) {
-        let hidden: foldhash::HashSet<_> = self.hidden.iter().map(|(path, line)| (path, *line)).collect();
+        let hidden: foldhash::HashSet<_> = self.hidden.iter().map(|(path, line, name)| (path, *line, name)).collect();
         for record in records.iter_mut().filter(|record| record.is_personal()) {
-            if hidden.contains(&(&record.path, record.line)) {
-                record.surfaces.values_mut().for_each(|status| *status = Status::shadowed());
+            if hidden.contains(&(&record.path, record.line, &record.name)) {
+                record.shadow();
             }
             self.grants.add_to(record);
         }

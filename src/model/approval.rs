@@ -65,6 +65,11 @@ impl Approval {
         Self { entry: key.clone(), syntax: ApprovalSyntax::Setting, effect: Effect::Allow, tools: Some(tools) }
     }
 
+    /// A mode in which nothing asks.
+    pub fn everything(mode: &Text) -> Self {
+        Self::setting(mode, ToolPattern::new("*", "*"))
+    }
+
     /// The tools that run without asking because of this.
     pub fn allowed(&self) -> Option<&ToolPattern> {
         self.tools.as_ref().filter(|_| self.effect == Effect::Allow)

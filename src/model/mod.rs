@@ -17,5 +17,5 @@ pub use approval::{Approval, ApprovalSyntax, Effect, ToolPattern};
 pub use endpoint::{Endpoint, Reach};
 pub use launch::Launch;
 pub use package::{Ecosystem, Package};
-pub use server::{Defect, Field, Remote, Server, Setting, Transport};
+pub use server::{Defect, EnvFile, Field, Remote, Server, Setting, Transport};
 pub use targets::{Surfaces, Systems, Targets};

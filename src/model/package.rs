@@ -29,6 +29,18 @@ impl Ecosystem {
         Self::ALL.into_iter().find_map(|ecosystem| Some((ecosystem, id.strip_prefix(ecosystem.prefix())?)))
     }
 
+    /// Where the name stops and a version or extras begin.
+    fn name_end(self, spec: &str) -> Option<usize> {
+        match self {
+            Self::Npm => spec.match_indices('@').map(|(at, _)| at).find(|&at| at > 0),
+            Self::Pypi => spec.find(['[', '@', '=', '<', '>', '~', '!', ' ', ';']).filter(|&end| end > 0),
+            Self::Oci => {
+                let image = spec.split('@').next()?;
+                Some(image.rfind(':').filter(|&colon| !image[colon..].contains('/')).unwrap_or(image.len()))
+            }
+        }
+    }
+
     /// The one spelling of the names that the registry treats alike.
     pub fn normalise(self, name: &str) -> String {
         match self {
@@ -39,7 +51,7 @@ impl Ecosystem {
             }
             Self::Oci => {
                 let hubs = ["docker.io/", "index.docker.io/", "registry-1.docker.io/", "registry.hub.docker.com/"];
-                let name = name.to_ascii_lowercase();
+                let name = name.trim_start_matches("docker://").to_ascii_lowercase().replacen(":443/", "/", 1);
                 let short = hubs.iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(&name);
                 short.strip_prefix("library/").unwrap_or(short).to_owned()
             }
@@ -62,43 +74,26 @@ pub struct Package {
 
 impl Package {
     pub fn parse(ecosystem: Ecosystem, spec: &Text) -> Self {
-        let raw = spec.raw();
-        // A variable may hold any of the separators.
-        let blanked = template::expand(raw, |variable| Some("_".repeat(variable.range.len())));
-        let name_end = match ecosystem {
-            Ecosystem::Npm => blanked.match_indices('@').map(|(at, _)| at).find(|&at| at > 0),
-            Ecosystem::Pypi => blanked.find(['[', '@', '=', '<', '>', '~', '!', ' ', ';']).filter(|&end| end > 0),
-            Ecosystem::Oci => {
-                let image = blanked.split('@').next().unwrap_or(&blanked);
-                Some(image.rfind(':').filter(|&colon| !image[colon..].contains('/')).unwrap_or(image.len()))
-            }
-        };
-        let (name, rest) = raw.split_at(name_end.unwrap_or(raw.len()));
-        let rest = if rest.starts_with('[') { rest.split_once(']').map_or(rest, |(_, rest)| rest) } else { rest };
-        let version = rest.trim_start_matches(['@', ':', ' ']).trim_end();
-        let is_foreign = ecosystem != Ecosystem::Oci && {
-            let name = &blanked[..name.len()];
-            let slashes = usize::from(name.starts_with('@'));
-            name.contains([':', '\\'])
-                || name.matches('/').count() != slashes
-                || path::looks_like_path(raw)
-                || path::has_extension(raw, &["tgz", "tar", "gz", "whl", "zip", "git", "py"])
-                || blanked[raw.len() - rest.len()..].trim_start_matches(['@', ' ']).starts_with(['.', '/'])
-                || blanked[raw.len() - rest.len()..].contains([':', '/', '\\'])
-        };
+        let (raw, blanked) = (spec.raw(), template::blanked(spec.raw()));
+        let name_end = ecosystem.name_end(&blanked).unwrap_or(raw.len());
+        let extras = blanked[name_end..].strip_prefix('[').and_then(|rest| rest.find(']')).map_or(0, |end| end + 2);
+        let version = raw[name_end + extras..].trim_start_matches(['@', ':', ' ']).trim_end();
         Self {
             ecosystem,
             spec: spec.clone(),
-            written_name: spec.part(name),
-            name: ecosystem.normalise(name),
+            written_name: spec.slice(..name_end),
+            name: ecosystem.normalise(&raw[..name_end]),
             version: (!version.is_empty()).then(|| spec.part(version)),
-            is_foreign,
+            is_foreign: ecosystem != Ecosystem::Oci
+                && is_foreign(raw, &blanked[..name_end], &blanked[name_end + extras..]),
         }
     }
 
-    /// The real package behind `alias@npm:real`.
+    /// The real package behind `alias@npm:real`, or behind a registry's tarball.
     pub fn aliased(&self) -> Option<Self> {
-        let (_, real) = self.spec.raw().split_once("npm:")?;
+        let raw = self.spec.raw();
+        let in_tarball = || raw.split_once("/-/")?.0.splitn(4, '/').nth(3);
+        let real = raw.split_once("npm:").map(|(_, real)| real).or_else(in_tarball)?;
         Some(Self::parse(Ecosystem::Npm, &self.spec.part(real)))
     }
 
@@ -137,6 +132,15 @@ impl Package {
     pub fn command_name(&self) -> &str {
         path::file_name(&self.name)
     }
+}
+
+fn is_foreign(spec: &str, name: &str, version: &str) -> bool {
+    name.contains([':', '\\'])
+        || name.matches('/').count() != usize::from(name.starts_with('@'))
+        || version.contains([':', '/', '\\'])
+        || version.trim_start_matches(['@', ' ']).starts_with('.')
+        || path::looks_like_path(spec)
+        || path::has_extension(spec, &["tgz", "tar", "gz", "whl", "zip", "git", "py"])
 }
 
 /// `npm:name`, as a policy writes it.

@@ -1,6 +1,7 @@
 //! Paths as they are written in a configuration, judged alike on every operating system.
 
 use super::template::{self, Form};
+use crate::prose::is_one_of;
 
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
@@ -8,8 +9,9 @@ pub const SEPARATORS: [char; 2] = ['/', '\\'];
 pub const LONGEST: usize = 256;
 
 const FILE_EXTENSIONS: &[&str] = &[
-    "js", "mjs", "cjs", "ts", "mts", "py", "rb", "php", "sh", "ps1", "jar", "dll", "json", "jsonc", "yaml", "yml",
-    "toml", "ini", "conf", "cfg", "env", "db", "sqlite", "sqlite3", "duckdb", "csv", "txt", "md", "xml", "pem", "log",
+    "js", "mjs", "cjs", "ts", "mts", "py", "go", "rb", "php", "sh", "ps1", "jar", "dll", "json", "jsonc", "yaml",
+    "yml", "toml", "ini", "conf", "cfg", "env", "db", "sqlite", "sqlite3", "duckdb", "csv", "txt", "md", "xml", "pem",
+    "log",
 ];
 
 /// Home folders that belong to an image or a service, and so are the same for everyone.
@@ -87,7 +89,6 @@ pub enum Personal {
 
 /// Whether `path` exists on one person's machine only.
 pub fn personal(path: &str) -> Option<Personal> {
-    let is_one_of = |name: &str, list: &[&str]| list.iter().any(|known| name.eq_ignore_ascii_case(known));
     let drive = after_drive(path)
         .or_else(|| path.strip_prefix("/mnt/")?.strip_prefix(|c: char| c.is_ascii_lowercase())?.strip_prefix('/'));
     let rest = drive.or_else(|| path.strip_prefix('/'))?.trim_start_matches(SEPARATORS);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::template;
+use crate::prose::is_one_of;
 
 /// Words that open or close an instruction, as in `YOUR_KEY`, `replace-me` and `TOKEN_GOES_HERE`.
 const OPENERS: &[&str] = &["your", "yourapi", "insert", "enter", "paste", "replace", "put", "add"];
@@ -13,7 +14,10 @@ const WHOLE_VALUES: &[&str] = &["TODO", "TBD", "FIXME", "...", "…"];
 
 /// Where `value` holds a placeholder, if it does.
 pub fn find(value: &str) -> Option<Range<usize>> {
-    if WHOLE_VALUES.contains(&value) || is_prose_instruction(value) {
+    let bracketed = value.strip_prefix(['[', '{']).and_then(|inner| inner.strip_suffix([']', '}']));
+    let is_cut_short = value.strip_suffix("...").is_some_and(|start| start.ends_with(['-', '_']));
+    if WHOLE_VALUES.contains(&value) || bracketed.is_some_and(is_shouted) || is_cut_short || is_prose_instruction(value)
+    {
         return Some(0..value.len());
     }
     let found = marked(value).or_else(|| path_to(value)).or_else(|| telling_word(value))?;
@@ -36,10 +40,13 @@ fn marked(value: &str) -> Option<Range<usize>> {
         let is_address = inner.contains('@') && !inner.contains("your");
         inner.contains(char::is_alphabetic) && !(is_markup_or_regex || is_redirect_or_bound || is_address)
     });
-    let is_shouted = |inner: &str| inner.len() > 2 && inner.trim().chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let moustache = || between("{{", "}}").filter(|(_, inner)| is_shouted(inner));
     let starred = || between("***", "***").filter(|(_, inner)| inner.is_empty() || is_shouted(inner));
     angled.or_else(moustache).or_else(starred).map(|(range, _)| range)
+}
+
+fn is_shouted(name: &str) -> bool {
+    name.len() > 2 && name.trim().chars().all(|c| c.is_ascii_uppercase() || c == '_')
 }
 
 fn path_to(value: &str) -> Option<Range<usize>> {
@@ -68,7 +75,6 @@ fn telling_word(value: &str) -> Option<Range<usize>> {
 }
 
 fn is_telling(word: &str, is_whole_value: bool) -> bool {
-    let is_one_of = |part: &str, list: &[&str]| list.iter().any(|known| part.eq_ignore_ascii_case(known));
     let is_crossed_out = |part: &str| part.len() >= 3 && part.bytes().all(|byte| matches!(byte, b'x' | b'X'));
     let is_joint = |byte: &u8| matches!(byte, b'_' | b'-');
     let (Some(first_joint), Some(last_joint)) =
@@ -79,14 +85,14 @@ fn is_telling(word: &str, is_whole_value: bool) -> bool {
     let (first, last) = (&word[..first_joint], &word[last_joint + 1..]);
     let names_a_thing =
         || word.split(['_', '-']).skip(1).any(|part| is_one_of(part, THINGS)) || is_one_of(first, THINGS);
-    let is_shouted = || !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_upper_case = || !word.bytes().any(|byte| byte.is_ascii_lowercase());
     let is_flag = first.is_empty();
     !is_flag
         && (word.as_bytes()[..last_joint].split(is_joint).any(|part| part.eq_ignore_ascii_case(b"your"))
             || is_crossed_out(last)
             || is_one_of(word, WHOLE_WORDS)
-            || (last.eq_ignore_ascii_case("here") && (is_shouted() || names_a_thing()))
-            || (is_one_of(first, OPENERS) && names_a_thing() && (is_shouted() || is_one_of(last, &["me"]))))
+            || (last.eq_ignore_ascii_case("here") && (is_upper_case() || names_a_thing()))
+            || (is_one_of(first, OPENERS) && names_a_thing() && (is_upper_case() || is_one_of(last, &["me"]))))
 }
 
 /// "Your API key" or "paste token here".

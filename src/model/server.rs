@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Endpoint, Launch};
 use crate::syntax::{Member, Node, Text};
@@ -52,6 +53,15 @@ impl Remote {
 pub struct Setting {
     pub name: Text,
     pub value: Text,
+}
+
+/// What is known of a server's `envFile`.
+#[derive(Clone)]
+pub enum EnvFile {
+    /// There is none, or it is each developer's own.
+    Absent,
+    Unreadable,
+    Names(Arc<[String]>),
 }
 
 pub enum Defect {
@@ -147,7 +157,8 @@ impl Server {
             .chain(&self.env_file)
             .map(Text::raw)
             .collect();
-        let mut env: Vec<_> = self.env.iter().map(|setting| (setting.name.raw(), setting.value.raw())).collect();
+        let mut env: Vec<_> =
+            self.env.iter().chain(&self.headers).map(|setting| (setting.name.raw(), setting.value.raw())).collect();
         env.sort_unstable();
         (words, env)
     }

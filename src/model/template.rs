@@ -74,6 +74,11 @@ pub fn expand<S: AsRef<str>>(text: &str, mut value: impl FnMut(&Variable) -> Opt
     expanded + &text[next..]
 }
 
+/// `text` with each variable blanked out, so that a search for a separator passes over it.
+pub fn blanked(text: &str) -> String {
+    expand(text, |variable| Some("_".repeat(variable.range.len())))
+}
+
 /// The variable that `text` starts with.
 pub fn leading(text: &str) -> Option<Variable<'_>> {
     variable_at(text, 0)

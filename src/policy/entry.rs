@@ -1,13 +1,10 @@
 //! One `[[allow]]` or `[[deny]]` entry, or one line of the dashboard's list.
 
 use super::difference::Signature;
-use super::package::{self, PackagePattern};
+use super::package::PackagePattern;
 use super::url::UrlPattern;
 use super::{Kind, Scope, Subject};
-use crate::clients::Client;
-use crate::model::launch::Doubt;
 use crate::model::wildcard::Wildcard;
-use crate::model::{Launch, Server, Transport, path};
 use crate::syntax::Text;
 
 pub struct Entry {
@@ -114,58 +111,5 @@ impl Entry {
             (Matcher::Url(wide), Matcher::Url(narrow)) => wide.covers(narrow),
             _ => false,
         }
-    }
-
-    /// The package entry that names this launch's package, preferring one whose versions fit.
-    pub fn naming_package<'e>(entries: impl Iterator<Item = &'e Self>, launch: &Launch) -> Option<(&'e Self, bool)> {
-        let package = launch.packages.first()?;
-        let naming =
-            entries.filter_map(|entry| Some((entry, entry.package().filter(|pattern| pattern.names(package))?)));
-        naming.map(|(entry, pattern)| (entry, pattern.covers_version(package))).min_by_key(|(_, fits)| !fits)
-    }
-
-    /// Why no package entry can vouch for this launch.
-    pub fn package_doubt(server: &Server, launch: &Launch, env_file_names: &[String]) -> Option<Doubt> {
-        package::doubt(server, launch, env_file_names)
-    }
-}
-
-/// Everything in one transport that a deny is held against, worked out once for all entries.
-pub struct Exposure<'t> {
-    launch: Option<&'t Launch>,
-    subjects: Vec<(Text, Subject)>,
-}
-
-impl<'t> Exposure<'t> {
-    pub fn of(transport: &'t Transport, client: &Client) -> Self {
-        let mut subjects = vec![(transport.head().clone(), Subject::of(transport, client))];
-        let launch = transport.launch();
-        for step in launch.iter().flat_map(|launch| &launch.steps) {
-            let program = step.program.raw();
-            for name in [program, &path::program_name(program).to_lowercase()] {
-                let words: Vec<_> = std::iter::once(name).chain(step.args.iter().map(Text::raw)).collect();
-                subjects.push((step.program.clone(), Subject::new(Kind::Command, &words.join(" "), client)));
-            }
-            let relayed =
-                step.target.iter().filter(|target| step.launcher == "mcp-remote" && !target.raw().contains("://"));
-            subjects.extend(relayed.map(|url| (url.clone(), Subject::new(Kind::Url, url.raw(), client))));
-        }
-        let urls = launch.into_iter().flat_map(Launch::urls);
-        subjects.extend(urls.map(|url| (url.clone(), Subject::new(Kind::Url, url.raw(), client))));
-        subjects.dedup_by(|a, b| a.1.text == b.1.text);
-        Self { launch, subjects }
-    }
-
-    /// The text by which `entry` may match, and whether that rests on an unknown value.
-    pub fn to(&self, entry: &Entry) -> Option<(&Text, bool)> {
-        if let Matcher::Package(pattern) = &entry.matcher {
-            return pattern.may_run(self.launch?).map(|spec| (spec, spec.raw().contains('$')));
-        }
-        let found = self.subjects.iter().find(|(_, subject)| match (&entry.matcher, subject.kind) {
-            (Matcher::Command(pattern), Kind::Command) => subject.may_match(pattern),
-            (Matcher::Url(pattern), Kind::Url) => pattern.may_reach(subject),
-            _ => false,
-        });
-        found.map(|(at, subject)| (at, subject.has_unknown() && !entry.must_match(subject)))
     }
 }

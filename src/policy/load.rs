@@ -28,8 +28,13 @@ pub struct Loaded {
     layers: Vec<HashMap<PathBuf, Arc<Policy>>>,
 }
 
-/// A policy in a repository that could not be used, by name.
-pub type Invalid = Vec<(String, Error)>;
+/// A policy that could not be used.
+pub struct Invalid {
+    pub name: String,
+    pub error: Error,
+    /// It was named on the command line.
+    pub is_named: bool,
+}
 
 impl Policy {
     pub fn read(
@@ -48,21 +53,24 @@ impl Policy {
 
 impl PolicyFiles {
     /// A named policy inside a repository is read as that repository is: from the index or a commit, if it is there.
-    pub fn load(&self, workspace: &Workspace, rules: RuleNames) -> Result<(Loaded, Invalid), Error> {
+    pub fn load(&self, workspace: &Workspace, rules: RuleNames) -> (Loaded, Vec<Invalid>) {
         let places = &workspace.places;
-        let named = |path: &Option<PathBuf>, authority| {
-            let Some(path) = path else { return Ok(None) };
-            let holder = workspace
-                .trees()
-                .map(|sites| &sites[0].tree)
-                .find(|tree| tree.is_repository && tree.relative(path).is_some() && tree.exists(path));
-            let bytes = holder.map_or_else(|| tree::read_file(path, MAX_FILE_SIZE), |tree| tree.read(path));
-            Policy::read(bytes, path, places, authority, rules).map(Some)
+        let mut invalid = Vec::new();
+        let mut keep = |path: &Path, policy: Result<Arc<Policy>, Error>, is_named| {
+            policy
+                .map_err(|error| invalid.push(Invalid { name: places.name(path, Scope::Project), error, is_named }))
+                .ok()
         };
-        let named = Policies {
-            organisation: named(&self.organisation, Authority::Organisation)?,
-            repository: named(&self.repository, Authority::Repository)?,
+        let mut read_named = |path: &Option<PathBuf>, authority| {
+            let path = path.as_deref()?;
+            let mut trees = workspace.trees().map(|sites| &sites[0].tree).filter(|tree| tree.relative(path).is_some());
+            let in_git = trees.find(|tree| !tree.is_on_disk()).map(|tree| tree.read(path));
+            let bytes = in_git.filter(|read| !read.as_ref().is_err_and(tree::is_absent));
+            let bytes = bytes.unwrap_or_else(|| tree::read_file(path, MAX_FILE_SIZE));
+            keep(path, Policy::read(bytes, path, places, authority, rules), true)
         };
+        let organisation = read_named(&self.organisation, Authority::Organisation);
+        let named = Policies { organisation, repository: read_named(&self.repository, Authority::Repository) };
         let wanted = workspace.sites.iter().filter(|_| self.repository.is_none());
         let mut found: Vec<(&Path, &Tree)> =
             wanted.filter_map(|site| Some((site.policy.as_deref()?, &*site.tree))).collect();
@@ -75,20 +83,17 @@ impl PolicyFiles {
             }
             Policy::read(bytes, path, places, Authority::Repository, rules)
         });
-        let (mut by_folder, mut invalid) = (HashMap::default(), Vec::new());
-        for ((path, _), policy) in found.into_iter().zip(read) {
-            match policy {
-                Ok(policy) => by_folder.extend(path.parent().map(|folder| (folder.to_owned(), policy))),
-                Err(error) => invalid.push((places.name(path, Scope::Project), error)),
-            }
-        }
-        Ok((Loaded { named, layers: vec![by_folder] }, invalid))
+        let usable = found
+            .iter()
+            .zip(read)
+            .filter_map(|((path, _), policy)| Some((path.parent()?.to_owned(), keep(path, policy, false)?)));
+        (Loaded { named, layers: vec![usable.collect()] }, invalid)
     }
 
     /// Fails on the first policy that cannot be used.
     pub fn load_all(&self, workspace: &Workspace, rules: RuleNames) -> Result<Loaded, Error> {
-        let (loaded, invalid) = self.load(workspace, rules)?;
-        invalid.into_iter().next().map_or(Ok(loaded), |(_, error)| Err(error))
+        let (loaded, invalid) = self.load(workspace, rules);
+        invalid.into_iter().next().map_or(Ok(loaded), |invalid| Err(invalid.error))
     }
 }
 
@@ -119,6 +124,8 @@ impl Loaded {
     /// These policies, and `fallback`'s wherever these have none.
     pub fn or(mut self, fallback: &Self) -> Self {
         self.layers.extend(fallback.layers.iter().cloned());
+        self.named.organisation = self.named.organisation.or_else(|| fallback.named.organisation.clone());
+        self.named.repository = self.named.repository.or_else(|| fallback.named.repository.clone());
         self
     }
 }

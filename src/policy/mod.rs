@@ -1,9 +1,12 @@
 //! The team's policy: `mcpolicy.toml`, and the matchers behind its entries.
 
+mod allowance;
 pub mod breadth;
 pub mod dead;
 pub mod difference;
 mod entry;
+mod exposure;
+pub mod first;
 mod load;
 mod package;
 mod parse;
@@ -23,7 +26,9 @@ use crate::finding::{Authority, Severity};
 use crate::model::wildcard::Wildcard;
 use crate::model::{Targets, ToolPattern};
 use crate::syntax::{Location, Source, Text};
-pub use entry::{Entry, Exposure, Matcher, Network, Verdict, admission};
+pub use allowance::Allowance;
+pub use entry::{Entry, Matcher, Network, Verdict, admission};
+pub use exposure::Exposure;
 pub use load::{Loaded, PolicyFiles};
 pub use parse::{RuleNames, SECTIONS, can_be_excepted};
 pub use scope::{Globs, Place, Scope};

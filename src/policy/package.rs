@@ -3,7 +3,7 @@
 use crate::model::launch::{Doubt, can_load_code};
 use crate::model::version::Versions;
 use crate::model::wildcard::Wildcard;
-use crate::model::{Ecosystem, Launch, Package, Server, template};
+use crate::model::{Ecosystem, EnvFile, Launch, Package, Server, Setting, path, template};
 use crate::syntax::Text;
 
 pub struct PackagePattern {
@@ -25,8 +25,11 @@ impl PackagePattern {
     pub fn may_run<'l>(&self, launch: &'l Launch) -> Option<&'l Text> {
         let may_be_named = |package: &Package| {
             let written = package.written_name.raw();
-            let is_variable = template::variables(written).next().is_some();
-            let any_name = || Wildcard::new(&self.ecosystem.normalise(&template::expand(written, |_| Some("*"))));
+            let is_variable = written.contains('$') || template::variables(written).next().is_some();
+            let any_name = || {
+                let name = template::expand(written, |_| Some("*"));
+                Wildcard::new(&self.ecosystem.normalise(if name.contains('$') { "*" } else { &name }))
+            };
             self.names(package)
                 || (is_variable && package.ecosystem == self.ecosystem && self.name.overlaps(&any_name()))
         };
@@ -35,27 +38,37 @@ impl PackagePattern {
         };
         let mut candidates = launch.packages.iter().chain(&launch.suspects);
         let found = candidates.find(|package| may_be_named(package) && may_be_version(package));
-        found.map(|package| &package.spec).or(launch.is_bottomless.then_some(&launch.command))
+        // An installed package is usually run by its own name.
+        let is_its_command = |program: &&Text| {
+            let name = self.ecosystem.normalise(path::program_name(program.raw()));
+            self.ecosystem != Ecosystem::Oci && !self.name.prefix().is_empty() && self.name.matches(&name)
+        };
+        let installed = || {
+            launch.steps.iter().filter(|step| step.launcher.is_empty()).map(|step| &step.program).find(is_its_command)
+        };
+        found.map(|package| &package.spec).or_else(installed).or(launch.is_bottomless.then_some(&launch.command))
     }
 }
 
-/// Why this launch could run more than its one package. `env_file_names` are those that its `envFile` sets.
-pub fn doubt(server: &Server, launch: &Launch, env_file_names: &[String]) -> Option<Doubt> {
-    let doubt = |at: &Text, reason| Doubt { at: at.clone(), reason };
-    let mut settings = server.env.iter().chain(&launch.assignments);
-    let injected =
-        settings.find(|setting| can_load_code(setting.name.raw(), Some(setting.value.raw()).filter(|v| !v.is_empty())));
-    let risky_file = server.env_file.as_ref().filter(|_| env_file_names.iter().any(|name| can_load_code(name, None)));
+/// Why this launch could run more than its one package.
+pub fn doubt(server: &Server, launch: &Launch, env_file: &EnvFile) -> Option<Doubt> {
+    let is_injection = |setting: &&Setting| {
+        can_load_code(setting.name.raw(), Some(setting.value.raw()).filter(|value| !value.is_empty()))
+    };
+    let injected = server.env.iter().chain(&launch.assignments).find(is_injection).map(|setting| &setting.name);
+    let is_risky_file = match env_file {
+        EnvFile::Absent => false,
+        EnvFile::Unreadable => true,
+        EnvFile::Names(names) => names.iter().any(|name| can_load_code(name, None)),
+    };
     let other_folder = server.cwd.as_ref().filter(|cwd| !matches!(cwd.raw(), "." | "${workspaceFolder}"));
-    launch
-        .doubt
-        .clone()
-        .or_else(|| {
-            injected
-                .map(|setting| doubt(&setting.name, "sets a variable that can load other code or change the registry"))
-        })
-        .or_else(|| {
-            risky_file.map(|file| doubt(file, "has an env file that can load other code or change the registry"))
-        })
-        .or_else(|| other_folder.map(|cwd| doubt(cwd, "runs in a folder whose files can replace the package")))
+    let others = [
+        (injected, "sets a variable that can load other code or change the registry"),
+        (
+            server.env_file.as_ref().filter(|_| is_risky_file),
+            "has an env file that can load other code, or cannot be read",
+        ),
+        (other_folder, "runs in a folder whose files can replace the package"),
+    ];
+    launch.doubt.clone().or_else(|| others.into_iter().find_map(|(at, reason)| Some(Doubt { at: at?.clone(), reason })))
 }

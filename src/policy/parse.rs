@@ -30,7 +30,7 @@ const NETWORK_MODES: [&str; 4] = ["no-sandbox", "allow-all", "allowlist", "deny-
 const LEVELS: [&str; 4] = ["error", "warning", "note", "off"];
 
 /// A file that cannot be read is never clean.
-const ALWAYS_ON: [&str; 2] = ["invalid-syntax", "file-encoding"];
+pub(super) const ALWAYS_ON: [&str; 2] = ["invalid-syntax", "file-encoding"];
 /// A name is not an identity: anything could run under an excepted one.
 const NEVER_EXCEPTED: [&str; 2] = ["server-not-allowed", "server-denied"];
 
@@ -81,7 +81,7 @@ struct Reader<'r> {
 
 impl Reader<'_> {
     fn mistake(&mut self, at: impl Into<Location>, message: String, help: impl Into<String>) {
-        let mut finding = Finding::new("invalid-policy", Severity::Error, at.into(), message);
+        let mut finding = Finding::new("policy", Severity::Error, at.into(), message);
         finding.help(help);
         self.mistakes.push(finding);
     }

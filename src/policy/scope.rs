@@ -52,7 +52,7 @@ impl Globs {
     pub fn add(&mut self, pattern: &str) -> Result<(), globset::Error> {
         let pattern = pattern.replace('\\', "/");
         let pattern = pattern.trim_start_matches("./").trim_matches('/');
-        let pattern = if pattern == "." { "**" } else { pattern };
+        let pattern = if pattern == "." || pattern.is_empty() { "**" } else { pattern };
         self.globs.push(GlobBuilder::new(pattern).literal_separator(true).build()?);
         Ok(())
     }

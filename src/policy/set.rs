@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use super::parse::ALWAYS_ON;
 use super::{Place, Policy};
 use crate::clients::Client;
 use crate::finding::{Finding, Severity};
@@ -36,8 +37,9 @@ impl Policies {
     /// A repository cannot leave out a client for which the organisation sets rules.
     pub fn lints(&self, client: &Client) -> bool {
         let lists = |policy: &Policy| policy.clients.contains(&client);
-        let organisation_cares =
-            self.organisation.as_ref().is_some_and(|policy| policy.clients.is_empty() && !policy.levels.is_empty());
+        let organisation_cares = self.organisation.as_ref().is_some_and(|policy| {
+            policy.clients.is_empty() && (!policy.levels.is_empty() || policy.targets != Targets::default())
+        });
         self.iter().all(|policy| policy.clients.is_empty()) || self.iter().any(lists) || organisation_cares
     }
 
@@ -53,6 +55,11 @@ impl Policies {
                 finding.demanded_by == Some(policy.authority) || policy.level(finding.rule).flatten().is_some();
             is_its_own && policy.targets.touched_by(finding.breaks)
         })
+    }
+
+    /// Whether a policy gives this rule a level, and so wants each of its findings, whatever else is wrong there.
+    pub fn asks_for(&self, rule: &str) -> bool {
+        self.iter().any(|policy| policy.level(rule).flatten().is_some())
     }
 
     pub fn turns_off(&self, rule: &str) -> bool {
@@ -96,7 +103,10 @@ fn opinion(policy: &Policy, finding: &Finding, usual: Severity, place: Place) ->
             is_excepted = true;
         }
     }
-    let is_its_own = finding.demanded_by == Some(policy.authority)
+    // A file that does not parse may hide a server from the policy's entries.
+    let guards_entries = ALWAYS_ON.contains(&finding.rule) && !(policy.allow.is_empty() && policy.deny.is_empty());
+    let is_its_own = guards_entries
+        || finding.demanded_by == Some(policy.authority)
         || (finding.severity > Severity::Note && policy.targets.declares_one_of(finding.breaks));
     match policy.level(finding.rule) {
         _ if is_excepted || excludes(policy, place.path) => Opinion::Waive,

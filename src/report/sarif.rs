@@ -162,14 +162,8 @@ fn place(report: &Report, at: &Location) -> Place {
     }
 }
 
-/// An edit that rewrites masked text could repeat it, so such a fix is left to `--fix`.
 fn fixes(report: &Report, finding: &Finding) -> Option<serde_json::Value> {
-    let source = &finding.at.source;
-    let is_showable = |text: &str| crate::secrets::masked(text) == text;
-    let fix = finding
-        .fix
-        .as_ref()
-        .filter(|fix| fix.edits.iter().all(|edit| source.hidden_in(edit.span).is_empty() && is_showable(&edit.text)))?;
+    let (source, fix) = (&finding.at.source, finding.fix.as_ref()?);
     let replacements = fix.edits.iter().map(
         |edit| json!({ "deletedRegion": region(&source.at(edit.span)), "insertedContent": { "text": edit.text } }),
     );

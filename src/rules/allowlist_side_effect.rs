@@ -1,5 +1,6 @@
 use super::{FileContext, Rule, Sink};
 use crate::clients::Role;
+use crate::model::ApprovalSyntax;
 
 pub const RULE: Rule = rule!("allowlist-side-effect").on_file(check);
 
@@ -21,7 +22,7 @@ fn check(cx: &FileContext, out: &mut Sink) {
             "this list replaces the one in the editor's settings, but some builds reportedly read only the user's file",
         )
         .help("If tools still ask first, copy the entries to ~/.cursor/permissions.json.");
-    } else if root.text_at("approvalMode").is_none_or(|mode| *mode != *"unrestricted") {
+    } else if cx.file.approvals.iter().all(|approval| approval.syntax != ApprovalSyntax::Setting) {
         out.note(
             &list.key,
             "this list replaces the one in the editor's settings, and reportedly disables Run Everything",

@@ -1,6 +1,7 @@
 use super::{FileContext, PolicyContext, Rule, Sink};
 use crate::clients::Role;
 use crate::finding::Severity;
+use crate::model::ApprovalSyntax;
 use crate::policy::breadth;
 
 pub const RULE: Rule = rule!("allowlist-too-broad").on_file(check_file).on_policy(check_policy);
@@ -15,10 +16,14 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
                 &approval.entry,
                 "every tool of every server runs without asking, such as a `delete_repository` added later",
             )
-            .help(format!(
-                "List the servers or tools that you trust, as in `{}`.",
-                approval.syntax.spell("docs", "search")
-            ));
+            .help(match approval.syntax {
+                ApprovalSyntax::Setting => {
+                    "Use a mode that asks, and list the servers or tools that you trust.".to_owned()
+                }
+                syntax => {
+                    format!("List the servers or tools that you trust, as in `{}`.", syntax.spell("docs", "search"))
+                }
+            });
         }
     }
     let Some(root) =
@@ -26,12 +31,6 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
     else {
         return;
     };
-    // In a project's cli.json the key is an error already.
-    let reads_mode = cx.file.role() == Role::Permissions || cx.project.is_users();
-    if let Some(mode) = root.text_at("approvalMode").filter(|mode| reads_mode && **mode == *"unrestricted") {
-        out.warning(mode, "every command and tool runs without asking, such as `rm -rf ~`")
-            .help("Use `allowlist`, and list what you trust.");
-    }
     let tokens = root.get("permissions").into_iter().flat_map(|permissions| permissions.texts_at("allow"));
     let tokens = tokens.filter_map(|entry| Some((entry, entry.raw().strip_prefix("Shell(")?.strip_suffix(')')?)));
     let plain = root.texts_at("terminalAllowlist").map(|entry| (entry, entry.raw()));

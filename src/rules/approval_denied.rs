@@ -1,23 +1,9 @@
 use super::{FileContext, Rule, Sink};
-use crate::clients::Role;
-use crate::model::ToolPattern;
 
 pub const RULE: Rule = rule!("approval-denied").on_file(check).binding();
 
 fn check(cx: &FileContext, out: &mut Sink) {
-    if cx.policies.iter().all(|policy| policy.denied_tools.is_empty()) {
-        return;
-    }
-    let everything = ToolPattern::new("*", "*");
-    let has_mode = matches!(cx.file.role(), Role::Permissions | Role::CliPermissions);
-    let mode = cx
-        .file
-        .document
-        .root()
-        .and_then(|root| root.text_at("approvalMode"))
-        .filter(|mode| has_mode && **mode == *"unrestricted");
-    let approvals = cx.file.approvals.iter().filter_map(|approval| Some((&approval.entry, approval.allowed()?)));
-    for (entry, tools) in approvals.chain(mode.map(|mode| (mode, &everything))) {
+    for (entry, tools) in cx.file.approvals.iter().filter_map(|approval| Some((&approval.entry, approval.allowed()?))) {
         for policy in cx.policies.iter() {
             let Some((line, _)) = policy.denied_tools.iter().find(|(_, denied)| denied.overlaps(tools)) else {
                 continue;

@@ -33,7 +33,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         (
             finding,
             format!(
-                "Cursor needs no bridge: replace `command` and `args` with {direct}, and any `--header` with `headers`."
+                "Cursor needs no bridge: replace `command` and `args` with {direct}, and any `--header` with `headers`. Move the values from `env` there too."
             ),
         )
     } else if let Some(remote) = server.remote() {

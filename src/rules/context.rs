@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
+use super::Rule;
 use crate::clients::Client;
 use crate::finding::{Finding, Severity};
 use crate::model::{Server, Surfaces, Targets};
@@ -76,6 +77,11 @@ impl Context<'_> {
 
     pub fn wants(&self, surfaces: Surfaces) -> bool {
         self.targets.effective().surfaces.intersects(surfaces)
+    }
+
+    /// Whether a fault on these surfaces would be reported, and so should keep other rules off its value.
+    pub fn minds(&self, rule: &Rule, surfaces: Surfaces) -> bool {
+        self.wants(surfaces) || (self.policies.asks_for(rule.id) && !surfaces.is_empty())
     }
 
     pub fn is_editor_only(&self) -> bool {

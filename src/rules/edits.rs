@@ -13,14 +13,6 @@ pub fn replace(text: &Text, value: &str) -> Option<Edit> {
     (!value.contains(['"', '\'', '\\']) && !value.contains(char::is_control)).then(|| Edit::new(text.span(), value))
 }
 
-/// The span of a whole string with its quotes, if `text` is one.
-pub fn quoted_span(text: &Text) -> Option<Span> {
-    let (span, bytes) = (text.span(), text.source().text.as_bytes());
-    let (before, after) = (bytes.get((span.start as usize).checked_sub(1)?)?, bytes.get(span.end as usize)?);
-    let is_escaped = span.start > 1 && bytes[span.start as usize - 2] == b'\\';
-    (*before == b'"' && *after == b'"' && !is_escaped).then(|| Span { start: span.start - 1, end: span.end + 1 })
-}
-
 /// What separates the item at `at` from the one before: a line end and its indentation, or a space.
 pub fn separator(at: &Location) -> &str {
     let before = &at.source.text[..at.span.start as usize];
@@ -33,7 +25,7 @@ pub fn separator(at: &Location) -> &str {
 
 /// Adds JSON members in front of an existing one.
 pub fn insert_before(member: &Member, additions: impl IntoIterator<Item = String>) -> Option<Edit> {
-    let key = member.key.source().at(quoted_span(&member.key)?);
+    let key = member.key.source().at(member.key.quoted_span()?);
     let text: String = additions.into_iter().map(|addition| format!("{addition},{}", separator(&key))).collect();
     Some(Edit::new(key.span.before(), text))
 }

@@ -1,6 +1,6 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Safety, Severity};
-use crate::model::{Field, template};
+use crate::model::{EnvFile, Field, template};
 use crate::{prose, secrets};
 
 pub const RULE: Rule = rule!("env-file-not-loaded").on_server(check).at_risk();
@@ -12,18 +12,29 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, client) = (cx.server, cx.client());
     let surfaces = client.ignores_env_file_on;
     let Some(file) = server.env_file.as_ref().filter(|_| !surfaces.is_empty()) else { return };
-    let names = TWINS.iter().find_map(|twin| cx.project.env_file_names(&format!("{}{twin}", file.raw())));
+    let names = TWINS.iter().find_map(|twin| match cx.project.env_file(&format!("{}{twin}", file.raw())) {
+        EnvFile::Names(names) => Some(names),
+        EnvFile::Absent | EnvFile::Unreadable => None,
+    });
     let in_env: foldhash::HashSet<_> = server.env.iter().map(|setting| setting.name.raw()).collect();
     // A stray line of a key can look like a name.
     let shown = |name: &String| if name.contains(char::is_lowercase) { secrets::masked(name) } else { name.clone() };
-    let lacking: Option<Vec<_>> =
-        names.map(|names| names.iter().filter(|name| !in_env.contains(name.as_str())).map(shown).collect());
+    let lacking: Option<Vec<_>> = names.map(|names| {
+        names.iter().filter(|name| !in_env.contains(name.as_str())).take(NAMES_SHOWN + 1).map(shown).collect()
+    });
     let who = cx.who(surfaces);
     let (severity, message) = match &lacking {
         Some(names) if names.is_empty() => return,
         Some(names) => (
             Severity::Warning,
-            format!("{who} does not load `envFile`, so `{}` lacks {}", server.name, prose::list(names, NAMES_SHOWN)),
+            format!(
+                "{who} does not load `envFile`, so `{}` lacks {}",
+                server.name,
+                prose::list(
+                    names.iter().enumerate().map(|(index, name)| if index < NAMES_SHOWN { name } else { "more" }),
+                    NAMES_SHOWN + 1
+                )
+            ),
         ),
         None if server.env.is_empty() => (
             Severity::Warning,
@@ -50,7 +61,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         .iter()
         .filter(|name| template::is_name(name))
         .filter_map(|name| Some((name.clone(), client.reference(name)?)));
-    let additions: Vec<_> = additions.take(NAMES_SHOWN + 1).collect();
+    let additions: Vec<_> = additions.collect();
     out.report(severity, file, message)
         .label("read by the editor only")
         .breaks(surfaces)
@@ -58,5 +69,5 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "List each variable in `env`, as in `\"{example}\": \"{reference}\"`, and export it before starting: `envFile` does not feed {fed}."
         ))
         // Until the variables are exported, the editor would lose the values that the file gave it.
-        .fix(Safety::Unsafe, (1..=NAMES_SHOWN).contains(&additions.len()).then(|| edits::add_to_env(&server.entry, additions)).flatten());
+        .fix(Safety::Unsafe, (1..=NAMES_SHOWN).contains(&additions.len()).then(|| edits::add_to_env(&server.entry, additions)).flatten()).rests_on_ignored_file = true;
 }

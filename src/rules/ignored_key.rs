@@ -74,7 +74,7 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
     let meant = meant.filter(|meant| {
         cx.server.entry.get(meant).is_none() && !(*meant == "enabledTools" && key.raw().starts_with("dis"))
     });
-    let turns_off = (*key == *"disabled" && value.is(true)) || (*key == *"enabled" && value.is(false));
+    let turns_off = turns_off(member);
     let (severity, effect, help) = match key.raw() {
         _ if turns_off && client.schema.knows("enabled") => {
             (Severity::Warning, ": the server still starts", "Write `enabled = false`.".to_owned())
@@ -112,4 +112,8 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
     if let Some(meant) = meant.filter(|_| !turns_off && cx.file.kind.spec.format == Format::Json) {
         finding.fix(Safety::Unsafe, edits::replace(key, meant));
     }
+}
+
+pub fn turns_off(Member { key, value }: &Member) -> bool {
+    (*key == *"disabled" && value.is(true)) || (*key == *"enabled" && value.is(false))
 }

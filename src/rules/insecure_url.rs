@@ -18,7 +18,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         "its headers, tool calls and results"
     };
     let scheme_end = url.raw().find(':').unwrap_or_default();
+    // One port rarely serves both.
+    let has_port = url.raw().split('/').nth(2).is_some_and(|authority| authority.contains(':'));
     out.warning(&url, format!("`{}` sends {exposed} over the network unencrypted", cx.server.name))
         .help(format!("Use `{}s://`.", endpoint.scheme))
-        .fix(Safety::Unsafe, [Edit::new(url.span_of(scheme_end..scheme_end), "s")]);
+        .fix(Safety::Unsafe, (!has_port).then(|| Edit::new(url.span_of(scheme_end..scheme_end), "s")));
 }

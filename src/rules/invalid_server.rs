@@ -1,10 +1,11 @@
-use super::{Rule, ServerContext, Sink, edits};
+use super::{FileContext, Rule, ServerContext, Sink, edits};
+use crate::clients::{A_LIST, A_STRING, AN_OBJECT, looks_like_server};
 use crate::finding::{Edit, Safety, Severity};
-use crate::model::{Defect, Server, Surfaces, launch::shell};
+use crate::model::{Defect, Server, Surfaces, advisory, launch::shell};
 use crate::prose;
 use crate::syntax::{Format, Location, Node, Value};
 
-pub const RULE: Rule = rule!("invalid-server").on_server(check).blocking();
+pub const RULE: Rule = rule!("invalid-server").on_file(check_file).blocking();
 
 /// Other clients' names for `url` and `command`.
 const TRANSPORT_KEYS: [(&str, &str); 7] = [
@@ -25,11 +26,23 @@ struct Problem {
     safety: Safety,
 }
 
-fn check(cx: &ServerContext, out: &mut Sink) {
+fn check_file(cx: &FileContext, out: &mut Sink) {
+    let mut invalid =
+        cx.file.servers.iter().filter(|server| !server.defects.is_empty() && cx.applies(server)).peekable();
+    let wakes_unwanted =
+        invalid.peek().is_some() && cx.client().drops_whole_file && cx.file.servers.iter().any(is_unwanted);
+    invalid.for_each(|server| check(&ServerContext { file_context: cx, server }, out, wakes_unwanted));
+}
+
+/// Repairing a dropped file starts all of its servers, this one too.
+fn is_unwanted(server: &Server) -> bool {
+    let mut advisories = server.launches().flat_map(|launch| &launch.packages).flat_map(advisory::affecting);
+    server.entry.members().iter().any(super::ignored_key::turns_off)
+        || advisories.any(|advisory| advisory.kind == advisory::Kind::Malicious)
+}
+
+fn check(cx: &ServerContext, out: &mut Sink, wakes_unwanted: bool) {
     let (server, client) = (cx.server, cx.client());
-    if server.defects.is_empty() {
-        return;
-    }
     let problems: Vec<_> = server.defects.iter().map(|defect| explain(cx, defect)).collect();
     let is_only_type =
         client.has_surfaces && server.defects.iter().all(|defect| matches!(defect, Defect::WrongType { .. }));
@@ -47,15 +60,15 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let mut cures: Vec<_> = problems.iter().map(|problem| problem.cure.as_str()).collect();
     cures.dedup();
     cures.truncate(4);
-    finding.help(cures.join(" "));
+    finding.help(cures.join(" ")).server = Some(name.to_string());
     if is_only_type && severity == Severity::Error {
         finding.breaks(Surfaces::CLI | Surfaces::CLOUD);
     }
     // Safe repairs go first; the next round offers the rest.
     let has_safe = problems.iter().any(|problem| problem.safety == Safety::Safe && !problem.edits.is_empty());
     let safety = Safety::safe_if(has_safe);
-    finding
-        .fix(safety, problems.into_iter().filter(|problem| problem.safety == safety).flat_map(|problem| problem.edits));
+    let edits = problems.into_iter().filter(|problem| problem.safety == safety).flat_map(|problem| problem.edits);
+    finding.fix(if wakes_unwanted { Safety::Unsafe } else { safety }, edits);
 }
 
 fn lost_with(cx: &ServerContext, server: &Server) -> Option<String> {
@@ -116,7 +129,8 @@ fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
             );
             // With both a command and a URL, `type` chooses which of them runs.
             let safety = Safety::safe_if(cx.server.alternatives.is_empty());
-            let edits = vec![Edit::new(found.at.span, edits::quote(wanted))];
+            let is_web = cx.server.remote().is_none_or(|remote| !remote.url.raw().starts_with("ws"));
+            let edits = is_web.then(|| Edit::new(found.at.span, edits::quote(wanted))).into_iter().collect();
             Problem { edits, safety, ..problem(found.at.clone(), &label, &format!("Write `\"type\": \"{wanted}\"`.")) }
         }
         Defect::MissingType { url, wanted } => {
@@ -146,7 +160,9 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
             ..problem(member.key.location(), "not a key that is read", &format!("Rename it to `{key}`."))
         };
     }
-    let cure = if cx.client().schema.knows(name.raw()) {
+    let cure = if entry.members().iter().any(|member| looks_like_server(&member.value)) {
+        "The servers inside it are one level too deep: move them up beside it, and delete it."
+    } else if cx.client().schema.knows(name.raw()) {
         "This looks like part of the server before it: move it inside that server's braces."
     } else if entry.get("disabled").is_some() || entry.get("enabled").is_some() {
         "An entry cannot turn off a server that is defined elsewhere. Delete it, and use the switch in the client's settings."
@@ -159,8 +175,8 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
 fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
     let wrap = |open, close| vec![Edit::new(found.at.span.before(), open), Edit::new(found.at.span.after(), close)];
     match (&found.value, expected) {
-        (Value::Number | Value::Bool(_), "a string") => ("Put the value in quotes.", wrap("\"", "\""), Safety::Safe),
-        (Value::String(text), "a list of strings") => {
+        (Value::Number | Value::Bool(_), A_STRING) => ("Put the value in quotes.", wrap("\"", "\""), Safety::Safe),
+        (Value::String(text), A_LIST) => {
             let cure = "Write a list, with each word as a string of its own.";
             match &shell::words(text)[..] {
                 [_] => (cure, wrap("[", "]"), Safety::Unsafe),
@@ -171,10 +187,10 @@ fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
             }
         }
         (Value::Null, _) => ("Delete the key that is null, or give it a value.", Vec::new(), Safety::Unsafe),
-        (Value::Array(_), "a string") => {
+        (Value::Array(_), A_STRING) => {
             ("Write one string here; a command's arguments go in `args`.", Vec::new(), Safety::Unsafe)
         }
-        (_, "an object") => ("Write an object, as in { \"NAME\": \"value\" }.", Vec::new(), Safety::Unsafe),
+        (_, AN_OBJECT) => ("Write an object, as in { \"NAME\": \"value\" }.", Vec::new(), Safety::Unsafe),
         _ => ("Correct the value, or delete its key.", Vec::new(), Safety::Unsafe),
     }
 }

@@ -4,15 +4,16 @@ use crate::model::{path, template};
 
 pub const RULE: Rule = rule!("invalid-url").on_server(check).at_risk();
 
-const DOCUMENTS: &[&str] = &["json", "html", "htm", "md", "txt", "yaml", "yml", "zip", "git", "js", "py"];
+const DOCUMENTS: &[&str] = &["json", "html", "htm", "md", "txt", "yaml", "yml", "zip", "git"];
 /// Sites whose pages describe servers, without `www.` or the top-level domain.
 const CATALOGUES: &[&str] = &["github", "npmjs", "pypi", "hub.docker"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(remote) = cx.server.remote() else { return };
     let url = &remote.url;
-    let speaks_websocket =
-        remote.declared.as_ref().is_some_and(|declared| *declared == *"ws") && cx.server.defects.is_empty();
+    if url.raw().split_once("://").is_some_and(|(scheme, _)| cx.client().schema.url_schemes.contains(&scheme)) {
+        return;
+    }
     let endpoint_help = "Use the address of the server's MCP endpoint, which usually ends in `/mcp`.";
     let (severity, message, help) = match &remote.endpoint {
         None if template::variables(url.raw()).next().is_some()
@@ -29,7 +30,6 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "Check the host and the port. A local program needs `command`, not `url`.",
         ),
         Some(endpoint) => match endpoint.scheme.as_str() {
-            "ws" | "wss" if speaks_websocket => return,
             "http" | "https" if is_catalogue(&endpoint.host) => (
                 Severity::Error,
                 "this is a page about a server, not a server",

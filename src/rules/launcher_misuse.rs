@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety};
 use crate::model::launch::Step;
+use crate::syntax::Text;
 
 pub const RULE: Rule = rule!("launcher-misuse").on_server(check).at_risk();
 
@@ -11,7 +12,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     for (index, step) in launch.steps.iter().enumerate() {
         match step.launcher {
             "docker run" | "docker exec" if Some(index) == last_container => container(cx, out, step),
-            "npm run" => package_script(cx, out, step),
+            "npm run" | "pnpm run" => package_script(cx, out, step),
             "mcp dev" => {
                 out.error(
                     &step.program,
@@ -37,18 +38,22 @@ fn container(cx: &ServerContext, out: &mut Sink, step: &Step) {
     let Some(image) = step.target.as_ref().filter(|_| step.flags.iter().all(|flag| !out.is_claimed(&flag.name))) else {
         return;
     };
-    let launcher = step.launcher;
+    let (launcher, tty) = (step.launcher, step.switch("--tty", 't'));
     if let Some(flag) = step.switch("--detach", 'd') {
         out.error(&flag.name, "a detached container has no input or output to speak MCP on")
             .help("Use `-i` in place of `-d`.");
     } else if step.switch("--interactive", 'i').is_none() {
         let first = step.flags.first().map_or(image, |flag| &flag.name);
-        let at = step.args.iter().find(|arg| arg.span().start == first.span().start).and_then(edits::quoted_span);
+        let at = step.args.iter().find(|arg| arg.span().start == first.span().start).and_then(Text::quoted_span);
         let edit = at.map(|at| Edit::new(at.before(), format!("\"-i\",{}", edits::separator(&image.source().at(at)))));
         out.error(&step.program, format!("without `-i`, `{launcher}` closes the server's input, and it exits at once"))
-            .help(format!("Add `-i` after `{launcher}`."))
-            .fix(Safety::safe_if(cx.may_respell()), edit);
-    } else if let Some(flag) = step.switch("--tty", 't') {
+            .help(if tty.is_some() {
+                "Use `-i` in place of `-t`.".to_owned()
+            } else {
+                format!("Add `-i` after `{launcher}`.")
+            })
+            .fix(Safety::safe_if(cx.may_respell()), edit.filter(|_| tty.is_none()));
+    } else if let Some(flag) = tty {
         out.warning(&flag.name, "`-t` asks for a terminal, and a client gives a server none")
             .help("Use `-i` without `-t`.");
     }
@@ -61,8 +66,11 @@ fn package_script(cx: &ServerContext, out: &mut Sink, step: &Step) {
             setting.name.raw().eq_ignore_ascii_case("npm_config_loglevel") && setting.value == *"silent"
         });
     if !is_silent {
-        out.warning(&step.program, "`npm run` prints a banner on standard output, where only JSON-RPC may go")
-            .help("Add `--silent` before `run`, or run the script's own command.");
+        out.warning(
+            &step.program,
+            format!("`{}` prints a banner on standard output, where only JSON-RPC may go", step.launcher),
+        )
+        .help("Add `--silent` before `run`, or run the script's own command.");
     }
 }
 

@@ -46,7 +46,7 @@ fn check_policies(cx: &Context, out: &mut Sink) {
             Some(policy) => {
                 format!("Only {} applies here. Move these lines there, narrowed by `paths`.", policy.source.name)
             }
-            None => format!("Rename it to {POLICY_FILE}, or pass it with `--policy`."),
+            None => format!("Save it as {POLICY_FILE} at the repository's root, or pass it with `--policy`."),
         };
         out.warning(at, "this policy is not in use").help(help).about("");
     }

@@ -52,8 +52,9 @@ fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces:
         None => format!("Add `env_vars = [\"{first}\"]`."),
     });
     // An unset variable would arrive as the literal reference.
+    let distinct: std::collections::BTreeSet<_> = names.iter().map(|name| name.raw()).collect();
     let additions: Option<Vec<_>> =
-        names.iter().map(|name| Some((name.raw().to_owned(), cx.client().reference(name.raw())?))).collect();
+        distinct.iter().map(|name| Some((name.to_string(), cx.client().reference(name)?))).collect();
     let is_showable = names.iter().all(|name| !name.holds_secret());
     finding.fix(
         Safety::Unsafe,

@@ -2,14 +2,12 @@
 
 mod context;
 mod edits;
+mod run;
 mod sink;
 
 pub use context::{Context, FileContext, PolicyContext, ServerContext};
+pub use run::{check_policy, check_project};
 pub use sink::Sink;
-
-use crate::finding::Finding;
-use crate::model::Server;
-use crate::parallel;
 
 /// Declares a rule and binds it to its page.
 macro_rules! rule {
@@ -195,46 +193,4 @@ impl Rule {
     pub fn is_static(&self) -> bool {
         self.project.is_some() || self.file.is_some() || self.server.is_some() || self.policy.is_some()
     }
-}
-
-/// Runs the rules for which `is_on` holds on a project.
-pub fn check_project(cx: &Context, is_on: impl Fn(&Rule) -> bool) -> Vec<Finding> {
-    const SERVERS_PER_TASK: usize = 128;
-    let rules: Vec<_> = RULES.iter().filter(|rule| is_on(rule)).collect();
-    let mut out = Sink::default();
-    for rule in &rules {
-        rule.project.inspect(|check| check(cx, out.for_rule(rule, None, None)));
-    }
-    for file in &cx.project.files {
-        let is_linted = !file.document.is_broken() && cx.policies.lints(file.client());
-        let cx = FileContext { context: cx, file };
-        for rule in rules.iter().filter(|rule| is_linted || rule.is_binding) {
-            rule.file.inspect(|check| check(&cx, out.for_rule(rule, Some(file), None)));
-        }
-        let tasks: Vec<_> = file.servers.chunks(SERVERS_PER_TASK).collect();
-        let found = parallel::map(&tasks, |servers| check_servers(&cx, servers, &rules, is_linted));
-        out.findings.extend(found.into_iter().flatten());
-    }
-    out.findings
-}
-
-fn check_servers(cx: &FileContext, servers: &[Server], rules: &[&Rule], is_linted: bool) -> Vec<Finding> {
-    let mut out = Sink::default();
-    for server in servers.iter().filter(|server| cx.applies(server)) {
-        let is_linted = is_linted && !server.is_for_other_readers;
-        let cx = ServerContext { file_context: cx, server };
-        out.release_claims();
-        for rule in rules.iter().filter(|rule| is_linted || rule.is_binding) {
-            rule.server.inspect(|check| check(&cx, out.for_rule(rule, Some(cx.file), Some(server))));
-        }
-    }
-    out.findings
-}
-
-pub fn check_policy(cx: &PolicyContext) -> Vec<Finding> {
-    let mut out = Sink::default();
-    for rule in RULES {
-        rule.policy.inspect(|check| check(cx, out.for_rule(rule, None, None)));
-    }
-    out.findings
 }

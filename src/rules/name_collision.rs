@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
 use crate::model::{Server, Setting};
@@ -9,14 +7,8 @@ pub const RULE: Rule = rule!("name-collision").on_server(check);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let (ours, client) = (cx.server, cx.client());
-    let Some(user) = cx.user.filter(|_| !client.merges_entries) else { return };
-    let is_for_this_project =
-        |server: &Server| server.only_in.as_ref().is_some_and(|folder| Path::new(folder.raw()) == cx.project.site.root);
-    let namesakes = user.servers_named(client, ours.name.raw()).filter(|theirs| theirs.name == *ours.name.raw());
-    let Some(theirs) = namesakes.filter(|theirs| theirs.only_in.is_none() || is_for_this_project(theirs)).last() else {
-        return;
-    };
-    let project_wins = !is_for_this_project(theirs);
+    let Some(theirs) = cx.user.and_then(|user| cx.project.namesake_in(user, client, ours)) else { return };
+    let project_wins = theirs.only_in.is_none();
     let (winner, loser, whose) = if project_wins { (ours, theirs, "the project's") } else { (theirs, ours, "your") };
     let (name, file) = (&ours.name, &theirs.name.source().name);
     let lost = losses(winner, loser);

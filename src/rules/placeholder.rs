@@ -1,7 +1,7 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
 use crate::model::{Field, placeholder};
-use crate::prose;
+use crate::{prose, secrets};
 
 pub const RULE: Rule = rule!("placeholder").on_server(check).at_risk();
 
@@ -13,7 +13,10 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         let Some(part) = range.map(|range| value.slice(range)) else { continue };
         let is_code = cx.server.launch().is_some_and(|launch| launch.is_code(value.span()));
         let is_syntax = is_code && part.raw().starts_with(['<', '{']);
-        if !is_syntax && !cx.file.document.reports_secret(part.span()) && out.claim(value) {
+        // A status may well be `TODO`.
+        let is_ordinary_word =
+            *value == *"TODO" && matches!(field, Field::Env(name) if !secrets::is_credential_name(name.raw()));
+        if !is_syntax && !is_ordinary_word && !cx.file.document.reports_secret(part.span()) && out.claim(value) {
             found.push((field, part));
         }
     }

@@ -1,6 +1,6 @@
 use super::{FileContext, Rule, Sink};
 use crate::model::{Server, template};
-use crate::secrets::Secret;
+use crate::secrets::{PASSWORD, Secret};
 
 pub const RULE: Rule = rule!("plaintext-secret").on_file(check).binding();
 
@@ -32,7 +32,7 @@ fn variable_name(secret: &Secret, server: Option<&Server>) -> String {
     }
     let server = server.filter(|server| !server.name.holds_secret()).map_or("", |server| server.name.raw());
     let given = match given.to_lowercase().trim_start_matches(['x', '-']) {
-        _ if secret.kind == "a password" => "password".to_owned(),
+        _ if secret.kind == PASSWORD => "password".to_owned(),
         "" | "authorization" | "bearer" | "args" | "url" | "command" => "token".to_owned(),
         _ => given.trim_start_matches("X-").to_owned(),
     };

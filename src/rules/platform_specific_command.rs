@@ -55,7 +55,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 /// `cmd /c npx ...` to `npx ...`.
 fn unwrap_cmd(launch: &Launch) -> Option<[Edit; 2]> {
     let [switch, program, next, ..] = &launch.args[..] else { return None };
-    let removed = Span { start: edits::quoted_span(switch)?.start, end: edits::quoted_span(next)?.start };
+    let removed = Span { start: switch.quoted_span()?.start, end: next.quoted_span()?.start };
     let is_plain = switch.raw().eq_ignore_ascii_case("/c")
         && program.raw().chars().all(char::is_alphanumeric)
         && launch.doubt.is_none();

@@ -21,8 +21,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let paths = launch.paths.iter().filter(|path| path.base.is_none() && is_relative(&path.text));
     let paths = paths.filter(|path| path.kind != PathKind::Possible || exists(&path.text)).map(|path| &path.text);
     let cwd = server.cwd.iter().filter(|cwd| is_relative(cwd) && client.ignores_cwd_on.is_empty());
-    let found: Vec<_> =
-        paths.chain(cwd).filter(|text| cx.targets.touched_by(surfaces.into()) && out.claim(text)).collect();
+    let found: Vec<_> = paths.chain(cwd).filter(|text| cx.minds(&RULE, surfaces) && out.claim(text)).collect();
     let Some(first) = found.first() else { return };
 
     let severity = match client.reference_prefix {
@@ -62,6 +61,9 @@ fn help(cx: &ServerContext, path: &Text, can_anchor: bool) -> String {
         dot if dot == "." => String::new(),
         path => format!("/{}", path.trim_start_matches("./")),
     };
+    let below_root =
+        cx.server.cwd.as_ref().and_then(|cwd| Some(cwd.to_string().strip_prefix("${workspaceFolder}")?.to_owned()));
+    let rest = format!("{}{rest}", below_root.unwrap_or_default().trim_end_matches('/'));
     let from_variable =
         cx.client().reference("PROJECT_ROOT").map(|root| format!("`{root}{rest}`, with PROJECT_ROOT exported"));
     match (can_anchor, from_variable) {

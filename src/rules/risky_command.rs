@@ -15,7 +15,6 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     for launch in cx.server.launches() {
         if let Some(at) = download_and_run(launch) {
             out.warning(at, "this downloads code and runs it, unreviewed, each time that the server starts")
-                .rests_on(launch.args.iter().map(Text::raw).collect::<Vec<_>>())
                 .help("Run a published package at a pinned version, or commit the script.");
         }
         for step in launch.steps.iter().filter(|step| step.launcher.starts_with("docker ")) {
@@ -24,7 +23,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         let serves_files = launch.packages.iter().any(|package| package.name.contains("filesystem"));
         for root in launch.paths.iter().map(|path| &path.text).filter(|root| serves_files && is_whole_disk(root.raw()))
         {
-            if out.claim(root) && !launch.steps.iter().any(|step| step.launcher == "docker run") {
+            if !launch.steps.iter().any(|step| step.launcher == "docker run") {
                 out.warning(
                     root,
                     format!("`{}` lets the agent read and write everything under `{root}`", cx.server.name),
@@ -97,7 +96,10 @@ fn is_whole_disk(written: &str) -> bool {
     let is_nothing = |rest: &str| rest.trim_matches(path::SEPARATORS).is_empty();
     match path::anchor(written) {
         Anchor::Home(rest) => is_nothing(rest),
-        Anchor::Absolute => is_nothing(path::after_drive(written).unwrap_or(written)),
+        Anchor::Absolute => match path::personal(written) {
+            Some(path::Personal::Home(length)) => is_nothing(&written[length..]),
+            _ => is_nothing(path::after_drive(written).unwrap_or(written)),
+        },
         _ => template::leading(written)
             .is_some_and(|v| matches!(v.name, "HOME" | "USERPROFILE") && is_nothing(&written[v.range.end..])),
     }

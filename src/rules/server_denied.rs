@@ -13,7 +13,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             if is_uncertain { "may match a deny entry, depending on a variable" } else { "is denied by the policy" };
         let reason = entry.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let help = if is_uncertain {
-            "Write the value in place of the variable, or remove the server."
+            "A variable in the command line or URL could be anything. Pass it through `env` or `headers`, or narrow the deny entry."
         } else {
             "Remove the server, or take it up with the policy's owners."
         };

@@ -1,11 +1,11 @@
 use super::{Rule, ServerContext, Sink};
 use crate::model::Transport;
-use crate::policy::{Entry, Exposure, Kind, Policy, Subject, Verdict, admission, difference, tight};
+use crate::policy::{Allowance, Entry, Exposure, Kind, Policy, difference, tight};
 use crate::syntax::Text;
 
 pub const RULE: Rule = rule!("server-not-allowed").on_server(check).binding().blocking();
 
-/// The entry that comes closest, and why it falls short.
+/// Why the entry that comes closest falls short.
 struct Refusal<'p> {
     nearest: Option<&'p Entry>,
     reason: String,
@@ -14,36 +14,39 @@ struct Refusal<'p> {
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     for policy in cx.policies.iter().filter(|policy| !policy.allow.is_empty()) {
+        let env_file = cx.project.env_file_of(cx.server);
         for transport in cx.server.transports() {
-            let Some(refusal) = refuse(cx, policy, transport).filter(|_| !is_denied(cx, policy, transport)) else {
-                continue;
-            };
-            let (kind, shown) = (Kind::of(transport), transport.to_string());
-            let file = &policy.source.name;
-            let add = match tight::entry_for(kind, &shown, cx.client()) {
-                _ if cx.file.document.is_broken() => {
-                    "Fix the file's syntax to see the entry that would match.".to_owned()
-                }
-                Ok(pattern) => format!(
-                    "Change the server to match, or add `{}` under a new [[allow]] in {file}.",
-                    tight::policy_line(kind, &pattern)
-                ),
-                Err(why) => format!("Change the server: no entry can admit it safely, since {why}."),
-            };
-            let finding = out
-                .error(transport.head(), format!("`{}` matches no allowed entry", cx.server.name))
-                .label(format!("compared as: {shown}"))
-                .about(&shown)
-                .rests_on(cx.server.behaviour())
-                .help(format!("The string that is compared is `{shown}`; {}. {add}", refusal.reason));
-            finding.demanded_by = Some(policy.authority);
-            if let Some(culprit) = refusal.culprit.filter(|culprit| culprit.span() != transport.head().span()) {
-                finding.see(&culprit, "because of this");
-            }
-            if let Some(nearest) = refusal.nearest {
-                finding.see(&nearest.text, "the nearest entry");
+            let allowance = policy.allowance(cx.server, transport, &env_file, cx.client(), cx.here());
+            if !matches!(allowance, Allowance::Allowed) && !is_denied(cx, policy, transport) {
+                report(cx, out, policy, transport, allowance);
             }
         }
+    }
+}
+
+fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Transport, allowance: Allowance) {
+    let (kind, shown) = (Kind::of(transport), transport.to_string());
+    let Refusal { nearest, reason, culprit } = explain(cx, policy, transport, allowance);
+    let cure = match tight::entry_for(kind, &shown, cx.client()) {
+        _ if cx.file.document.is_broken() => "Fix the file's syntax to see the entry that would match.".to_owned(),
+        Ok(pattern) => {
+            let (line, file) = (tight::policy_line(kind, &pattern), &policy.source.name);
+            format!("Change the server to match, or add `{line}` under a new [[allow]] in {file}.")
+        }
+        Err(why) => format!("Change the server: no entry can admit it safely, since {why}."),
+    };
+    let finding = out
+        .error(transport.head(), format!("`{}` matches no allowed entry", cx.server.name))
+        .label(format!("compared as: {shown}"))
+        .about(&shown)
+        .rests_on(cx.server.behaviour())
+        .help(format!("The string that is compared is `{shown}`; {reason}. {cure}"));
+    finding.demanded_by = Some(policy.authority);
+    if let Some(culprit) = culprit.filter(|culprit| culprit.span() != transport.head().span()) {
+        finding.see(&culprit, "because of this");
+    }
+    if let Some(nearest) = nearest {
+        finding.see(&nearest.text, "the nearest entry");
     }
 }
 
@@ -56,53 +59,36 @@ fn is_denied(cx: &ServerContext, policy: &Policy, transport: &Transport) -> bool
     }
 }
 
-fn refuse<'p>(cx: &'p ServerContext, policy: &'p Policy, transport: &Transport) -> Option<Refusal<'p>> {
-    let (entries, subject) = (Policy::in_force(&policy.allow, cx.here()), Subject::of(transport, cx.client()));
-    let refusal = |nearest, reason: String, culprit| Some(Refusal { nearest, reason, culprit });
-    let verdict = admission(entries.clone(), &subject);
-    if matches!(verdict, Verdict::Admitted(_)) {
-        return None;
-    }
-    if let Some(launch) = transport.launch()
-        && let Some((entry, has_version)) = Entry::naming_package(entries.clone(), launch)
-    {
-        let env_file_names = cx.server.env_file.as_ref().and_then(|file| cx.project.env_file_names(file.raw()));
-        return match Entry::package_doubt(cx.server, launch, &env_file_names.unwrap_or_default()) {
-            Some(doubt) => {
-                refusal(Some(entry), format!("the package is allowed, but the launch {}", doubt.reason), Some(doubt.at))
-            }
-            None if has_version => None,
-            None => {
-                let (wanted, _) = entry.package().and_then(|pattern| pattern.versions.as_ref())?;
-                refusal(
-                    Some(entry),
-                    format!("the package is allowed only when pinned to `{wanted}`"),
-                    Some(launch.packages[0].spec.clone()),
-                )
-            }
-        };
-    }
-    if let Verdict::Uncertain(entry, why) = verdict {
-        return refusal(Some(entry), format!("the nearest entry is not sure to match: {why}"), None);
-    }
-    let names_it = |entry: &&Entry| {
-        entry.must_match(&subject)
-            || transport.launch().is_some_and(|launch| Entry::naming_package([*entry].into_iter(), launch).is_some())
+fn explain<'p>(
+    cx: &'p ServerContext,
+    policy: &'p Policy,
+    transport: &Transport,
+    allowance: Allowance<'p>,
+) -> Refusal<'p> {
+    let (nearest, reason, culprit) = match allowance {
+        Allowance::Doubtful(entry, doubt) => {
+            (Some(entry), format!("the package is allowed, but the launch {}", doubt.reason), Some(doubt.at))
+        }
+        Allowance::OtherVersion(entry) => {
+            let wanted =
+                entry.package().and_then(|pattern| pattern.versions.as_ref()).map(|(range, _)| range.to_string());
+            let spec =
+                transport.launch().and_then(|launch| launch.packages.first()).map(|package| package.spec.clone());
+            (Some(entry), format!("the package is allowed only when pinned to `{}`", wanted.unwrap_or_default()), spec)
+        }
+        Allowance::Uncertain(entry, why) => {
+            (Some(entry), format!("the nearest entry is not sure to match: {why}"), None)
+        }
+        Allowance::Lapsed(entry) => match entry.scope.expired(cx.today) {
+            Some(expiry) => (Some(entry), format!("its entry expired on {}", expiry.date), None),
+            None => (Some(entry), "its entry is limited to other paths or repositories".to_owned(), None),
+        },
+        Allowance::NoMatch | Allowance::Allowed => {
+            let (kind, shown) = (Kind::of(transport), transport.to_string());
+            let nearest = difference::nearest(Policy::in_force(&policy.allow, cx.here()), kind, &shown);
+            let reason = nearest.map(|entry| difference::describe(entry, kind, &shown));
+            (nearest, reason.unwrap_or_else(|| "no entry is in force here".to_owned()), None)
+        }
     };
-    let lapsed =
-        policy.allow.iter().filter(|entry| entry.scope.is_limited() || entry.scope.expires.is_some()).find(names_it);
-    if let Some(entry) = lapsed {
-        let reason = match entry.scope.expired(cx.today) {
-            Some(expiry) => format!("its entry expired on {}", expiry.date),
-            None => "its entry is limited to other paths or repositories".to_owned(),
-        };
-        return refusal(Some(entry), reason, None);
-    }
-    let shown = transport.to_string();
-    let nearest = difference::nearest(entries, subject.kind, &shown);
-    let reason = nearest.map_or_else(
-        || "no entry is in force here".to_owned(),
-        |entry| difference::describe(entry, subject.kind, &shown),
-    );
-    refusal(nearest, reason, None)
+    Refusal { nearest, reason, culprit }
 }

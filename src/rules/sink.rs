@@ -10,6 +10,8 @@ use crate::syntax::{Location, Span, Text};
 #[derive(Default)]
 pub struct Sink<'s> {
     pub findings: Vec<Finding>,
+    /// False for a rule that a policy asks for by name: another rule's finding may be excepted.
+    pub(super) heeds_claims: bool,
     rule: &'static str,
     client: Option<&'static Client>,
     server: Option<&'s Text>,
@@ -82,7 +84,7 @@ impl<'s> Sink<'s> {
     pub fn is_claimed(&self, value: &Text) -> bool {
         let span = value.span();
         let nearest = self.claims.range(..span.after()).next_back();
-        nearest.is_some_and(|(claimed, rule)| claimed.overlaps(span) && *rule != self.rule)
+        self.heeds_claims && nearest.is_some_and(|(claimed, rule)| claimed.overlaps(span) && *rule != self.rule)
     }
 
     pub(super) fn release_claims(&mut self) {

@@ -25,7 +25,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 continue;
             }
             let text = value.slice(variable.range.clone());
-            let is_wanted = cx.targets.touched_by(surfaces.into());
+            let is_wanted = cx.minds(&RULE, surfaces);
             if is_wanted
                 && is_meant(&variable, field, value)
                 && !expands_later(cx, &variable, field, &text)
@@ -43,6 +43,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let (everywhere, somewhere): (Vec<_>, Vec<_>) = literals.into_iter().partition(|literal| literal.surfaces.is_all());
     report(cx, out, &everywhere);
     report(cx, out, &somewhere);
+    substitutions(cx, out);
 }
 
 /// Variables that only some surfaces fill in are another rule's matter.
@@ -101,7 +102,7 @@ fn replacement(cx: &ServerContext, variable: &Variable, text: &Text) -> Option<(
     let name = variable.name;
     if variable.form == Form::Input && client.expands(Form::Input) || text.holds_secret() || name == "env" {
         None
-    } else if name.starts_with("workspace") {
+    } else if name.starts_with("workspace") || (name == "CLAUDE_PROJECT_DIR" && client.expands(Form::Workspace)) {
         client.expands(Form::Workspace).then(|| ("${workspaceFolder}".to_owned(), Safety::Unsafe))
     } else if variable.form == Form::Home {
         Some((client.reference("HOME")?, Safety::Unsafe))
@@ -112,8 +113,41 @@ fn replacement(cx: &ServerContext, variable: &Variable, text: &Text) -> Option<(
         let plain = words.collect::<Vec<_>>().join("_");
         let plain = if template::is_name(name) && variable.form != Form::Input { plain } else { plain.to_uppercase() };
         // The program may be expanding `$NAME` by itself, and a default would be lost.
-        let is_same_thing = matches!(variable.form, Form::Braced | Form::Env);
+        let is_same_thing = matches!(variable.form, Form::Braced | Form::Env) && !is_own_setting(cx, name, text);
         Some((client.reference(&plain).filter(|_| template::is_name(&plain))?, Safety::safe_if(is_same_thing)))
+    }
+}
+
+/// The author may expect the entry's own `env` to supply the variable, which it does not.
+fn is_own_setting(cx: &ServerContext, name: &str, reference: &Text) -> bool {
+    let mut settings = cx.server.env.iter().take(100).filter(|setting| setting.name == *name);
+    settings.any(|setting| !setting.value.span().contains(reference.span()) && !setting.value.raw().contains(name))
+}
+
+/// `$(...)` and the syntax of CI systems, which no client knows.
+fn substitutions(cx: &ServerContext, out: &mut Sink) {
+    let mut found = Vec::new();
+    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{'])) {
+        let enclosed = |(open, close): (&str, &str)| {
+            let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
+            let rest = &value.raw()[start + open.len()..];
+            let length = rest.find(close).filter(|_| rest.trim_start().starts_with(char::is_alphabetic))?;
+            Some(value.slice(start..start + open.len() + length + close.len()))
+        };
+        let text = [("$(", ")"), ("${{", "}}"), ("{env:", "}")].into_iter().find_map(enclosed);
+        let is_code = || {
+            cx.server.launch().is_some_and(|launch| {
+                launch.is_code(value.span()) || launch.steps.iter().any(|step| step.launcher == "sh")
+            })
+        };
+        found.extend(text.filter(|text| !text.holds_secret() && !is_code() && out.claim(value)));
+    }
+    let message =
+        |_| format!("{} runs no shell, and leaves {} as literal text", cx.client().name, prose::quoted(&found, 3));
+    if let Some(finding) = out.each(Severity::Warning, found.iter().map(|text| (text, "")), message) {
+        finding
+            .about("substitution")
+            .help(format!("Work the value out beforehand: {}.", cx.environment_advice("NAME")));
     }
 }
 
@@ -146,7 +180,13 @@ fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
             format!("Write `{text}`, and export the variable before {} starts.{default}", cx.client().name)
         }
         Some((text, _)) => format!("Write `{text}`."),
-        None => format!("Write the value itself, or {}.", cx.environment_advice("NAME")),
+        None => {
+            let shown = first.text.to_string();
+            let name = template::leading(&shown)
+                .filter(|variable| !variable.form.is_location())
+                .map_or("NAME", |variable| variable.name);
+            format!("Write the value itself, or {}.", cx.environment_advice(name))
+        }
     });
     let edits = |safety: Safety| -> Vec<Edit> {
         let fixable = literals.iter().filter(|literal| !has_default(literal));

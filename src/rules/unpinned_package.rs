@@ -7,7 +7,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     for package in cx.server.launches().flat_map(|launch| &launch.packages) {
         let spec = &package.spec;
         let is_open = !package.is_pinned() && !spec.raw().contains('$') && !path::looks_like_path(spec.raw());
-        if !is_open || out.is_claimed(spec) && !is_raised(cx) || is_project_dependency(cx, package) {
+        if !is_open || out.is_claimed(spec) || is_project_dependency(cx, package) {
             continue;
         }
         let name = &package.written_name;
@@ -20,11 +20,6 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             },
         );
     }
-}
-
-/// A team that asks for pins wants each one, whatever else is wrong with the package.
-fn is_raised(cx: &ServerContext) -> bool {
-    cx.policies.iter().any(|policy| policy.level(RULE.id).is_some())
 }
 
 /// `npx` runs the project's own copy, which its lock file pins.

@@ -2,16 +2,17 @@
 
 use super::names::Meaning;
 use crate::model::{path, placeholder, template};
+use crate::prose::is_one_of;
 
 pub const CREDENTIAL: &str = "a credential";
-const PASSWORD: &str = "a password";
+pub const PASSWORD: &str = "a password";
 
 /// Values that every tutorial uses: worth hiding, not worth a finding.
 const STOCK_PASSWORDS: &[&str] = &[
     "password", "postgres", "root", "admin", "secret", "pass", "test", "guest", "example", "mysql", "redis", "dev",
     "user", "local", "neo4j", "mongo", "123456", "mypassword", "mysecretpassword", "minioadmin", "dummy",
 ];
-const SETTINGS: &[&str] = &["true", "false", "yes", "no", "on", "off", "none", "null", "0", "1", "oauth", "basic"];
+const SETTINGS: &[&str] = &["true", "false", "yes", "no", "on", "off", "none", "null", "0", "1", "oauth", "basic", "*"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -21,9 +22,18 @@ pub enum Verdict {
 }
 
 pub fn named(value: &str, meaning: Meaning) -> Verdict {
-    let is_one_of = |list: &[&str]| list.iter().any(|known| value.eq_ignore_ascii_case(known));
-    if matches!(meaning, Meaning::Identifier | Meaning::Neutral) || value.is_empty() || is_one_of(SETTINGS) {
+    if matches!(meaning, Meaning::Identifier | Meaning::Neutral) || value.is_empty() || is_one_of(value, SETTINGS) {
         return Verdict::Harmless;
+    }
+    // Someone typed the real thing inside the template's brackets.
+    let unwrapped = value.trim_start_matches(['<', '$', '{']).trim_end_matches(['>', '}']);
+    let is_wrapped = unwrapped.len() + 2 <= value.len() && unwrapped.len() >= 20 && is_base64(unwrapped);
+    if is_wrapped
+        && is_opaque(unwrapped)
+        && unwrapped.contains(char::is_lowercase)
+        && placeholder::find(unwrapped).is_none()
+    {
+        return Verdict::Report(CREDENTIAL);
     }
     if is_reference(value) || is_only_placeholder(value) {
         return Verdict::Harmless;
@@ -33,13 +43,14 @@ pub fn named(value: &str, meaning: Meaning) -> Verdict {
     let has_digit_and_letter = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
     let is_one_word = !value.contains(' ');
     match meaning {
-        Meaning::Password if is_address || is_stand_in || is_one_of(STOCK_PASSWORDS) || value.len() < 4 => {
+        Meaning::Password if is_address || is_stand_in || is_one_of(value, STOCK_PASSWORDS) || value.len() < 4 => {
             Verdict::Hide
         }
         Meaning::Password => Verdict::Report(PASSWORD),
+        _ if is_address && !value.contains("://") && looks_typed(path::file_name(value)) => Verdict::Hide,
         _ if is_address => Verdict::Harmless,
         _ if is_stand_in => Verdict::Hide,
-        Meaning::Token if value.len() >= 12 && is_opaque(value) => Verdict::Report(CREDENTIAL),
+        Meaning::Token if (value.len() >= 12 && is_opaque(value)) || looks_typed(value) => Verdict::Report(CREDENTIAL),
         Meaning::Token if is_one_word && has_digit_and_letter && longest_run(value) >= 16 => {
             Verdict::Report(CREDENTIAL)
         }
@@ -52,18 +63,29 @@ pub fn named(value: &str, meaning: Meaning) -> Verdict {
 
 /// A whole argument or setting whose name says nothing.
 pub fn anonymous(value: &str) -> Verdict {
-    if value.len() < 8 || value.starts_with('-') || !is_base64(value) {
+    if value.len() < 8 || value.starts_with('-') {
         return Verdict::Harmless;
+    } else if !is_base64(value) {
+        return if looks_typed(value) { Verdict::Hide } else { Verdict::Harmless };
     }
     let is_commit = value.len() == 40 && is_hex(value);
     let could_be_an_id = is_uuid(value) || is_commit || value.starts_with("0x");
     if longest_run(value) >= 28 && is_opaque(value) && !could_be_an_id && !value.contains('/') && !is_dummy(value) {
         return Verdict::Report(CREDENTIAL);
     }
-    let mixes_kinds =
-        longest_run(value) == value.len() && pieces(value) > 2 && !value.bytes().all(|b| b.is_ascii_alphabetic());
+    let mixes_kinds = longest_run(value) == value.len() && pieces(value) > 2;
     let is_encoded = is_opaque(value) && (!value.contains('/') || (value.len() >= 40 && !value.contains('-')));
     if mixes_kinds || is_encoded { Verdict::Hide } else { Verdict::Harmless }
+}
+
+/// A password as people make them up: letters, a digit and a symbol, in one word.
+fn looks_typed(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    value.len() >= 8
+        && has(|byte| b"!#%&?$".contains(byte))
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_alphabetic)
+        && !has(|byte| b" /\\{=".contains(byte))
 }
 
 /// Whether part of `text` looks generated, and not like words.
@@ -101,16 +123,18 @@ fn is_reference(value: &str) -> bool {
     let is_upper_snake = |name: &str| template::is_name(name) && !name.contains(|c: char| c.is_ascii_lowercase());
     let remainder = template::expand(value, |variable| {
         let is_spelt_as_one = !matches!(variable.form, template::Form::Dollar | template::Form::Percent);
+        let is_spelt_as_one = is_spelt_as_one && !(variable.form == template::Form::Other && is_opaque(variable.name));
         (is_spelt_as_one || (is_upper_snake(variable.name) && !is_opaque(variable.name))).then_some("")
     });
     (remainder.len() < value.len() && longest_run(&remainder) == 0)
         || (is_upper_snake(value) && value.contains('_') && !is_opaque(value) && !value.contains(char::is_numeric))
         || value.starts_with("$(")
+        || value.starts_with("${{ secrets.")
         || value.starts_with("process.env.")
 }
 
 fn is_only_placeholder(value: &str) -> bool {
-    placeholder::find(value).is_some_and(|range| range.len() == value.len()) && !is_opaque(value)
+    placeholder::find(value).is_some_and(|range| range.len() == value.len()) && !is_opaque(value) && !looks_typed(value)
 }
 
 fn is_base64(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod broken;
 mod judge;
+mod login;
 mod names;
 mod scan;
 mod shapes;
@@ -12,7 +13,8 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 
 use crate::syntax::{Format, Node, Parsed, Source, Span, Text, Value};
-pub use judge::is_opaque;
+pub use judge::{PASSWORD, is_opaque};
+use names::Meaning;
 use scan::{Place, Scanner};
 
 pub struct Secret {
@@ -39,6 +41,10 @@ pub fn conceal(source: &Arc<Source>, format: Format, parsed: &Parsed) -> Vec<Sec
         scanner.hidden.extend(broken::values(&source.text, format));
     }
     finish(source, scanner)
+}
+
+pub fn is_credential_name(name: &str) -> bool {
+    matches!(names::meaning(name), Meaning::Password | Meaning::Token)
 }
 
 /// For text that has no structure: an allowlist, or what a server wrote.
@@ -76,7 +82,7 @@ fn finish(source: &Arc<Source>, scanner: Scanner) -> Vec<Secret> {
 /// A credential is just as secret in a place that does not give it away.
 fn repeats(text: &str, secrets: &[Secret]) -> Vec<Span> {
     const DISTINCTIVE_LENGTH: std::ops::Range<usize> = 8..200;
-    let values = secrets.iter().map(|secret| secret.value.raw());
+    let values = secrets.iter().flat_map(|secret| [secret.value.raw(), &text[secret.value.span().range()]]);
     let mut values: Vec<_> = values.filter(|value| DISTINCTIVE_LENGTH.contains(&value.len())).collect();
     values.sort_unstable();
     values.dedup();
@@ -92,7 +98,7 @@ fn repeats(text: &str, secrets: &[Secret]) -> Vec<Span> {
 
 fn place_within(key: &Text) -> Place {
     match key.raw() {
-        "env" | "headers" | "http_headers" | "environment" => Place::Setting,
+        "env" | "headers" | "http_headers" | "environment" | "default" => Place::Setting,
         "args" => Place::Argument,
         _ => Place::Prose,
     }

@@ -1,5 +1,7 @@
 //! What the name of a variable, header or flag says about its value.
 
+use crate::prose::is_one_of;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     /// Any literal value is a secret.
@@ -23,6 +25,8 @@ const IDENTIFIERS: &[&str] = &[
     "method", "type", "mode", "env", "var", "fingerprint", "page", "folder", "bucket", "team", "app", "subscription",
 ];
 const NOT_SECRET: &[&str] = &["public", "publishable", "pub", "anon"];
+/// A key of one of these is an id.
+const KEYED: &[&str] = &["project", "partition", "sort", "primary", "cache", "issue", "space"];
 
 pub fn meaning(name: &str) -> Meaning {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == '-');
@@ -31,7 +35,12 @@ pub fn meaning(name: &str) -> Meaning {
     if ends_with_one_of(PASSWORDS) || is_one_of(last, SHORT_PASSWORDS) {
         Meaning::Password
     } else if ends_with_one_of(TOKENS) || is_one_of(last, SHORT_TOKENS) {
-        if words(name).any(|word| is_one_of(word, NOT_SECRET)) { Meaning::Identifier } else { Meaning::Token }
+        let is_id = |(thing, key): (&str, &str)| is_one_of(thing, KEYED) && is_one_of(key, &["key", "keys"]);
+        if words(name).any(|word| is_one_of(word, NOT_SECRET)) || words(name).zip(words(name).skip(1)).any(is_id) {
+            Meaning::Identifier
+        } else {
+            Meaning::Token
+        }
     } else if is_one_of(last, IDENTIFIERS) {
         Meaning::Identifier
     } else if last.len() < name.len() && words(name).any(|word| is_one_of(word, PASSWORDS) || is_one_of(word, TOKENS)) {
@@ -39,10 +48,6 @@ pub fn meaning(name: &str) -> Meaning {
     } else {
         Meaning::Neutral
     }
-}
-
-fn is_one_of(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 fn ends_with(name: &str, suffix: &str) -> bool {

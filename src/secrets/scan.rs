@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::judge::{self, CREDENTIAL, Verdict};
+use super::login::{self, Login};
 use super::names::{Meaning, meaning};
 use super::{Secret, shapes};
 use crate::model::{placeholder, template};
@@ -27,12 +28,17 @@ pub struct Scanner {
 impl Scanner {
     pub fn key(&mut self, key: &Text) {
         if key.raw().len() >= 12 {
-            self.words(key, None);
+            self.generated_words(key, None);
         }
     }
 
     pub fn number(&mut self, number: &Node, name: Option<&Text>) {
-        if name.is_some_and(|name| matches!(meaning(name.raw()), Meaning::Password | Meaning::Token)) {
+        let is_secret = |name: &Text| match meaning(name.raw()) {
+            Meaning::Password | Meaning::Token => true,
+            Meaning::Related => number.at.raw().len() >= 8,
+            Meaning::Identifier | Meaning::Neutral => false,
+        };
+        if name.is_some_and(is_secret) {
             self.hidden.push(number.at.span);
         }
     }
@@ -48,8 +54,9 @@ impl Scanner {
                 verdict => self.record(text, name, verdict),
             }
         }
-        self.words(text, name);
-        self.url_passwords(text, name);
+        self.generated_words(text, name);
+        self.assignments(text);
+        self.logins(text, name);
         self.private_key(text, name);
     }
 
@@ -71,63 +78,77 @@ impl Scanner {
         }
     }
 
-    fn words(&mut self, text: &Text, outer_name: Option<&Text>) {
+    /// Tokens of a known shape, and any other word that looks generated.
+    fn generated_words(&mut self, text: &Text, name: Option<&Text>) {
         let raw = text.raw();
-        // Each value is judged once, which keeps a long line of assignments linear.
-        let (mut judged_to, mut token_end) = (0, 0);
+        let mut token_end = 0;
         for range in word_ranges(raw) {
-            let (word, following) = (&raw[range.clone()], &raw[range.end..]);
+            let (before, word) = (&raw[..range.start], &raw[range.clone()]);
             if range.start < token_end {
                 continue;
-            }
-            if let Some((length, kind)) = shapes::token_at(&raw[range.start..]) {
+            } else if let Some((length, kind)) = shapes::token_at(&raw[range.start..]) {
                 token_end = range.start + length;
                 let token = text.slice(range.start..token_end);
                 let is_made_up = judge::is_dummy(token.raw()) || placeholder::find(token.raw()).is_some();
-                self.record(&token, outer_name, if is_made_up { Verdict::Hide } else { Verdict::Report(kind) });
-                continue;
-            }
-            if word.len() >= 10 && judge::is_opaque(word) && !is_revision(&raw[..range.start], word) {
-                let is_in_url_path = raw[..range.start].ends_with('/') && raw.starts_with("http");
-                let is_capability =
-                    is_in_url_path && !judge::is_hex(word) && judge::anonymous(word) == Verdict::Report(CREDENTIAL);
-                let verdict = if is_capability { Verdict::Report(CREDENTIAL) } else { Verdict::Hide };
-                self.record(&text.part(word), outer_name, verdict);
-            }
-            if range.start >= judged_to
-                && let Some(start) = value_start(word, following)
-                && let meaning @ (Meaning::Password | Meaning::Token | Meaning::Related) = meaning(word)
-            {
-                let is_whole_argument =
-                    range.start == 0 && following.starts_with('=') && !following.contains([';', '&']);
-                let value = value_at(&following[..start], &following[start..], is_whole_argument);
-                // In running text, "password: see the wiki" assigns nothing.
-                let is_prose = !following[..start].contains(['=', '"', '\'', '-']) && !word.starts_with('-');
-                let meaning = if is_prose && !judge::is_opaque(value) { Meaning::Related } else { meaning };
-                judged_to = range.end + start + value.len();
-                self.named(&text.part(value), Some(&text.part(word)), meaning);
+                self.record(&token, name, if is_made_up { Verdict::Hide } else { Verdict::Report(kind) });
+            } else if word.len() >= 10 && judge::is_opaque(word) && !is_revision(before, word) {
+                let verdict = if opens_url(before, word) { Verdict::Report(CREDENTIAL) } else { Verdict::Hide };
+                self.record(&text.part(word), name, verdict);
+                self.hidden.push(text.span_of(rest_of_base64(raw, range)));
             }
         }
     }
 
-    /// `scheme://user:password@host`, and `https://token@host`.
-    fn url_passwords(&mut self, text: &Text, name: Option<&Text>) {
-        if !text.raw().contains('@') || !text.raw().contains(':') {
+    /// `name=value` in its many spellings, where the name suggests a credential.
+    fn assignments(&mut self, text: &Text) {
+        let raw = text.raw();
+        // Each value is judged once, which keeps a long line of assignments linear.
+        let mut judged_to = 0;
+        for range in word_ranges(raw) {
+            let (word, following) = (&raw[range.clone()], &raw[range.end..]);
+            let Some(start) = value_start(word, following).filter(|_| range.start >= judged_to) else { continue };
+            let (separator, rest) = following.split_at(start);
+            let meaning = match meaning(word) {
+                // Azure Functions takes its key as `?code=`.
+                Meaning::Neutral if word == "code" && raw[..range.start].ends_with(['?', '&']) => Meaning::Related,
+                Meaning::Identifier | Meaning::Neutral => continue,
+                meaning => meaning,
+            };
+            let value = value_at(separator, rest);
+            // In running text, "password: see the wiki" assigns nothing.
+            let is_prose =
+                !separator.contains(['=', '"', '\'', '-']) && !word.starts_with('-') && !judge::is_opaque(value);
+            let hidden_before = self.hidden.len();
+            self.named(&text.part(value), Some(&text.part(word)), if is_prose { Meaning::Related } else { meaning });
+            judged_to = range.end + start + value.len();
+            // A whole argument's value may hold spaces and punctuation, so nothing says where it ends.
+            if range.start == 0 && separator == "=" && self.hidden.len() > hidden_before {
+                self.hidden.push(text.part(rest).span());
+            }
+        }
+    }
+
+    /// A user's name with a password: in a URL, in a DSN, or after `--user`.
+    fn logins(&mut self, text: &Text, name: Option<&Text>) {
+        let is_user_flag = name.is_some_and(|name| matches!(name.raw(), "-u" | "--user" | "--login"));
+        let may_be_address = text.raw().contains('@') && text.raw().contains([':', '/']);
+        if !is_user_flag && !may_be_address {
             return;
         }
-        for rest in text.raw().split("://").skip(1) {
-            let address = rest.split([' ', '"', '\'']).next().unwrap_or(rest);
-            let host_end =
-                address.find('@').map(|at| address[at..].find(['/', '?']).map_or(address.len(), |end| at + end));
-            let Some((user_info, _)) = host_end.and_then(|end| address[..end].rsplit_once('@')) else { continue };
-            let first_variable_end = template::leading(user_info).map_or(0, |variable| variable.range.end);
-            match user_info[first_variable_end..].split_once(':') {
-                Some((user, _)) if user.contains('/') => {}
-                Some((_, port)) if port.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok()) => {}
-                Some((user, password)) if user == password => self.hidden.push(text.part(password).span()),
-                Some((_, password)) => self.named(&text.part(password), name, Meaning::Password),
-                None if user_info.contains('/') || !judge::is_opaque(user_info) => {}
-                None => self.named(&text.part(user_info), name, Meaning::Related),
+        let addresses = text.raw().split([' ', '"']).filter_map(login::find);
+        let by_flag = is_user_flag.then(|| login::after_flag(text.raw())).flatten();
+        for Login { user, password, is_sure } in addresses.chain(by_flag) {
+            match password {
+                Some(password) if is_sure && password != user => {
+                    self.named(&text.part(password), name, Meaning::Password)
+                }
+                Some(password) => self.hidden.push(text.part(password).span()),
+                None => {}
+            }
+            // A token can stand in the user's place.
+            if user.len() >= 12 && !user.contains(['.', '$', '-', '_']) || judge::is_opaque(user) && password.is_none()
+            {
+                self.named(&text.part(user), name, Meaning::Related);
             }
         }
     }
@@ -160,6 +181,26 @@ fn is_revision(before: &str, word: &str) -> bool {
     judge::is_hex(word) && (before.ends_with("sha256:") || (before.ends_with(['@', '#']) && word.len() <= 40))
 }
 
+/// Some services put the only key in the URL's path.
+fn opens_url(before: &str, word: &str) -> bool {
+    let is_webhook = word.len() >= 24 && before[..before.floor_char_boundary(80)].contains("hook");
+    let is_long_enough = is_webhook || judge::anonymous(word) == Verdict::Report(CREDENTIAL);
+    before.starts_with("http")
+        && before.ends_with('/')
+        && !judge::is_hex(word)
+        && !judge::is_uuid(word)
+        && is_long_enough
+}
+
+/// Base64 has `+` and `/` in it, which cut it into words that are too short to be noticed.
+fn rest_of_base64(text: &str, word: Range<usize>) -> Range<usize> {
+    const REACH: usize = 64;
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let start = word.start - text.as_bytes()[..word.start].iter().rev().take(REACH).take_while(is_part).count();
+    let end = word.end + text.as_bytes()[word.end..].iter().take(REACH).take_while(is_part).count();
+    if text[start..end].contains('+') || text[end..].starts_with("==") { start..end } else { word }
+}
+
 /// Where the value begins in what follows a name: `=x`, `: x`, `":"x`, `:-x`, or a space after a flag.
 fn value_start(name: &str, following: &str) -> Option<usize> {
     let after_name = following.trim_start_matches(['\\', '"', '\'']);
@@ -177,15 +218,16 @@ fn value_start(name: &str, following: &str) -> Option<usize> {
 }
 
 /// The value that `rest` starts with, given the `separator` that led up to it.
-fn value_at<'t>(separator: &str, rest: &'t str, is_whole_argument: bool) -> &'t str {
+fn value_at<'t>(separator: &str, rest: &'t str) -> &'t str {
     if let Some(quote) = separator.chars().next_back().filter(|c| "\"'".contains(*c)) {
         let backslashes = |text: &str| text.len() - text.trim_end_matches('\\').len();
         let depth = backslashes(&separator[..separator.len() - 1]);
         let closing = rest.match_indices(quote).find(|&(end, _)| backslashes(&rest[..end]) <= depth);
         return rest[..closing.map_or(rest.len(), |(end, _)| end)].trim_end_matches('\\');
     }
-    if is_whole_argument && !rest.contains(" -") && rest.split(' ').count() <= 2 {
-        return rest;
+    // ODBC puts a value with semicolons in braces.
+    if let Some(braced) = rest.strip_prefix('{').filter(|braced| !braced.starts_with(['"', '\\', '{'])) {
+        return braced.split('}').next().unwrap_or(braced);
     }
     let scheme = SCHEMES.iter().find(|scheme| rest.starts_with(*scheme)).map_or(0, |scheme| scheme.len());
     let skipped = scheme + template::leading(&rest[scheme..]).map_or(0, |variable| variable.range.end);

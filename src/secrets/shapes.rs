@@ -52,7 +52,7 @@ const SHAPES: &[(&str, usize, &str)] = &[
 ];
 
 /// The length and kind of the token that `text` starts with.
-pub fn token_at(text: &str) -> Option<(usize, &'static str)> {
+pub fn token_at<'t>(text: &'t str) -> Option<(usize, &'static str)> {
     const SHORTEST_TOKEN: usize = 20;
     // No shape has anything but these in its first characters, and nearly all other text does.
     let start = text.as_bytes().get(..SHORTEST_TOKEN)?;
@@ -64,9 +64,14 @@ pub fn token_at(text: &str) -> Option<(usize, &'static str)> {
     candidates.find_map(|&(prefix, least, kind)| {
         let has_dots = prefix.ends_with('.') || prefix == "eyJ";
         let in_alphabet = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-' || (has_dots && c == '.');
-        let body = text[prefix.len()..].split(|c| !in_alphabet(c)).next()?;
-        let is_phrase = body.split(['_', '-']).all(|part| part.len() < 12) && !super::judge::is_uuid(body);
+        let body_of = |text: &'t str| text[prefix.len()..].split(|c| !in_alphabet(c)).next();
+        // Judging by the start alone keeps a long run of near misses linear.
+        let start = body_of(&text[..text.floor_char_boundary(128)])?;
+        if start.split(['_', '-']).all(|part| part.len() < 12) && !super::judge::is_uuid(start) {
+            return None;
+        }
+        let body = body_of(text)?;
         let is_complete = prefix != "eyJ" || body.matches('.').count() >= 2;
-        (body.len() >= least && is_complete && !is_phrase).then_some((prefix.len() + body.len(), kind))
+        (body.len() >= least && is_complete).then_some((prefix.len() + body.len(), kind))
     })
 }

@@ -64,7 +64,7 @@ fn survey(text: &str, parsed: &mut Parsed) {
 
 fn convert(source: &Arc<Source>, value: &ast::Value, duplicates: &mut Vec<Duplicate>) -> Node {
     let string = |range: jsonc_parser::common::Range, value: &str| {
-        Text::unescaped(source, Span::new(range.start + 1, range.end - 1), value)
+        Text::unescaped(source, Span::new(range.start + 1, range.end - 1), value).in_quotes(1)
     };
     let converted = match value {
         ast::Value::NullKeyword(_) => Value::Null,

@@ -15,6 +15,8 @@ pub struct Text {
     /// Present when the value differs from its bytes: it had escapes, or was put together from pieces.
     decoded: Option<Arc<Decoded>>,
     range: Span,
+    /// For a whole string of the file, the length of the quote at each end; otherwise zero.
+    quote: u8,
 }
 
 #[derive(Default)]
@@ -26,7 +28,7 @@ struct Decoded {
 
 impl Text {
     pub fn verbatim(source: &Arc<Source>, span: Span) -> Self {
-        Self { source: Arc::clone(source), decoded: None, range: span }
+        Self { source: Arc::clone(source), decoded: None, range: span, quote: 0 }
     }
 
     /// Text from no file, which must be masked already.
@@ -53,6 +55,16 @@ impl Text {
             written = &written[length..];
         }
         builder.finish(span)
+    }
+
+    pub(super) fn in_quotes(self, length: u8) -> Self {
+        Self { quote: length, ..self }
+    }
+
+    /// The span with its quotes, if this is a whole string of the file and not a part of one.
+    pub fn quoted_span(&self) -> Option<Span> {
+        let (Span { start, end }, quote) = (self.span(), u32::from(self.quote));
+        (quote > 0).then(|| Span { start: start - quote, end: end + quote })
     }
 
     /// The value, secrets included.
@@ -96,7 +108,8 @@ impl Text {
             Bound::Unbounded => self.raw().len(),
         };
         let offset = self.range.start as usize;
-        Self { range: Span::new(offset + start, offset + end), ..self.clone() }
+        let range = Span::new(offset + start, offset + end);
+        Self { range, quote: if range == self.range { self.quote } else { 0 }, ..self.clone() }
     }
 
     /// The `Text` for `part`, which must be a subslice of [`Text::raw`].
@@ -197,7 +210,12 @@ impl TextBuilder {
     pub fn finish(self, place: Span) -> Text {
         match self.decoded.value.len() {
             0 => Text::verbatim(&self.source, place.before()),
-            length => Text { source: self.source, decoded: Some(Arc::new(self.decoded)), range: Span::new(0, length) },
+            length => Text {
+                source: self.source,
+                decoded: Some(Arc::new(self.decoded)),
+                range: Span::new(0, length),
+                quote: 0,
+            },
         }
     }
 }

@@ -76,5 +76,7 @@ fn string(source: &Arc<Source>, range: Range<usize>, value: &str) -> Text {
         None => between("\"").or_else(|| between("'")).unwrap_or(written.raw()),
     };
     let content = written.part(content);
-    if written.raw().starts_with('"') { Text::unescaped(source, content.span(), value) } else { content }
+    let has_plain_quotes = content.raw().len() + 2 == written.raw().len();
+    let text = if written.raw().starts_with('"') { Text::unescaped(source, content.span(), value) } else { content };
+    text.in_quotes(u8::from(has_plain_quotes))
 }

@@ -1,9 +1,9 @@
 //! Turns the paths on a command line into the sites to check.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::site::{self, Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 use super::walk::{Visit, Walker};
@@ -57,6 +57,8 @@ pub struct Workspace {
     pub folders: Vec<PathBuf>,
     /// The files that were named, and folders such as `.cursor`. Their siblings are only context.
     pub named: Vec<PathBuf>,
+    /// Files that two clients read, under each of their names.
+    shared_by_links: OnceLock<HashSet<PathBuf>>,
 }
 
 pub fn repository_root(path: &Path) -> Option<&Path> {
@@ -86,7 +88,7 @@ impl Workspace {
         }
         let names_user_file = || places.home.as_ref().is_some_and(|home| named.iter().any(|path| is_users(path, home)));
         let user = places.home.as_deref().filter(|_| reads_user_files || names_user_file()).map(Site::of_home);
-        Ok(Self { places, sites, user, folders, named })
+        Ok(Self { places, sites, user, folders, named, shared_by_links: OnceLock::new() })
     }
 
     /// The same folders in other versions of their trees.
@@ -113,6 +115,7 @@ impl Workspace {
             places: self.places.clone(),
             folders: self.folders.clone(),
             named: self.named.clone(),
+            shared_by_links: OnceLock::new(),
         }
     }
 
@@ -136,8 +139,63 @@ impl Workspace {
             || self.folders.iter().any(|folder| site.scope == Scope::User || site.root.starts_with(folder))
     }
 
+    /// Whether a link lets two clients read this file, so that a fix for one could break the other.
+    pub fn has_two_readers(&self, path: &Path) -> bool {
+        let find = || {
+            let mut shared = HashSet::default();
+            let mut readers = HashMap::<PathBuf, Vec<&Found>>::default();
+            let files =
+                self.sites.iter().chain(&self.user).flat_map(|site| site.files.iter().map(move |found| (site, found)));
+            for (site, found) in files.filter(|(_, found)| !found.is_plain && !found.kind.is_stray()) {
+                site.tree
+                    .resolve(&found.path)
+                    .into_iter()
+                    .for_each(|real| readers.entry(real).or_default().push(found));
+            }
+            for (real, links) in readers {
+                let owner = FileKind::all()
+                    .find(|kind| kind.spec.project.is_some_and(|name| real.ends_with(name)) && !kind.is_stray());
+                if links.iter().map(|link| link.kind).chain(owner).any(|kind| kind.client != links[0].kind.client) {
+                    shared.extend(links.iter().map(|link| link.path.clone()).chain([real]));
+                }
+            }
+            shared
+        };
+        let shared = self.shared_by_links.get_or_init(find);
+        !shared.is_empty() && shared.contains(path)
+    }
+
     pub fn is_named(&self, path: &Path) -> bool {
         self.named.iter().any(|named| path.starts_with(named))
+    }
+}
+
+/// What a path on the command line is.
+#[derive(Clone, Copy)]
+enum Given<'p> {
+    UsersFile,
+    Folder,
+    /// A client's file or folder, or a policy, in this project.
+    InProject(&'p Path),
+    /// Any other file, in this folder.
+    Loose(&'p Path),
+}
+
+impl<'p> Given<'p> {
+    fn of(path: &'p Path, home: Option<&Path>) -> Self {
+        let marked = path.ancestors().take(6).find(|above| above.file_name().and_then(site::marker).is_some());
+        let is_clients = |marked: &&Path| {
+            let is_known = FileKind::all().filter_map(|kind| kind.spec.project).any(|known| path.ends_with(known));
+            is_known || *marked == path || (marked.ends_with(".cursor") && !path.is_dir())
+        };
+        let is_policy = STRAY_POLICY_FILES.iter().chain([&POLICY_FILE]).any(|name| path.ends_with(name));
+        match (marked.filter(is_clients).and_then(Path::parent), path.parent()) {
+            _ if home.is_some_and(|home| is_users(path, home)) => Self::UsersFile,
+            (Some(project), _) => Self::InProject(project),
+            (None, Some(folder)) if is_policy => Self::InProject(folder),
+            (None, Some(folder)) if path.exists() && !path.is_dir() => Self::Loose(folder),
+            _ => Self::Folder,
+        }
     }
 }
 
@@ -152,42 +210,29 @@ struct Discovery<'d> {
 impl Discovery<'_> {
     /// Returns whether `path` is a folder to search.
     fn add(&mut self, path: &Path) -> Result<bool, String> {
-        if self.places.home.as_ref().is_some_and(|home| is_users(path, home)) {
-            return if path.exists() { Ok(false) } else { Err("there is no such file".to_owned()) };
-        }
-        let marked = path.ancestors().take(6).find(|above| above.file_name().and_then(site::marker).is_some());
-        let is_known_file = FileKind::all().filter_map(|kind| kind.spec.project).any(|known| path.ends_with(known));
-        let project = marked.filter(|marked| *marked == path || is_known_file || !path.is_dir()).and_then(Path::parent);
-        let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
-        let folder = project.or(path.parent().filter(|_| path.exists() && !path.is_dir())).unwrap_or(path);
-        let tree = match repository_root(folder).filter(|_| !is_bare) {
+        let given = Given::of(path, self.places.home.as_deref());
+        let folder = match given {
+            Given::UsersFile => return if path.exists() { Ok(false) } else { Err("there is no such file".to_owned()) },
+            Given::Folder => path,
+            Given::InProject(folder) | Given::Loose(folder) => folder,
+        };
+        let tree = match repository_root(folder) {
             Some(root) => self.tree(root, true)?,
             None => self.tree(folder, false)?,
         };
-        if !tree.exists(path) {
-            if !path.is_dir() {
-                return Err(
-                    if path.exists() { "git does not have it" } else { "there is no such file or folder" }.to_owned()
-                );
-            }
-            // Git does not know this folder, but it may hold repositories of its own.
-            self.visits.push(Visit::start(Arc::new(Tree::folder(path, false)), path, None));
-            return Ok(true);
-        }
         let visit = Visit::start(Arc::clone(&tree), folder, policy_above(&tree, folder));
-        if folder == path {
-            self.visits.push(visit);
-            return Ok(true);
+        match (given, tree.exists(path)) {
+            (Given::Folder, true) => self.visits.push(visit),
+            // Git does not know this folder, but it may hold repositories of its own.
+            (Given::Folder, false) if path.is_dir() => {
+                self.visits.push(Visit::start(Arc::new(Tree::folder(path, false)), path, None))
+            }
+            (_, false) if path.exists() => return Err("git does not have it".to_owned()),
+            (_, false) => return Err("there is no such file or folder".to_owned()),
+            (Given::Loose(_), true) => self.loose.push(loose_site(&tree, path)?),
+            (_, true) => drop(self.walker.visit(visit, false)),
         }
-        self.walker.visit(visit, false);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_policy = name == POLICY_FILE || STRAY_POLICY_FILES.contains(&&*name);
-        let is_found =
-            is_known_file || marked == Some(path) || marked.is_some_and(|marked| marked.ends_with(".cursor"));
-        if !is_found && !is_policy {
-            self.loose.push(loose_site(&tree, path, &name)?);
-        }
-        Ok(false)
+        Ok(folder == path)
     }
 
     fn tree(&mut self, root: &Path, is_repository: bool) -> Result<Arc<Tree>, String> {
@@ -242,7 +287,8 @@ fn policy_above(tree: &Tree, folder: &Path) -> Option<Arc<Path>> {
 }
 
 /// A file outside any client's folder counts as Cursor's, by its name.
-fn loose_site(tree: &Arc<Tree>, path: &Path, name: &str) -> Result<Site, String> {
+fn loose_site(tree: &Arc<Tree>, path: &Path) -> Result<Site, String> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     let kind_of = |name: &str| FileKind::in_project(&format!(".cursor/{name}"));
     let usual_name = ["mcp.json", "permissions.json", "cli.json"]
         .into_iter()

@@ -50,7 +50,7 @@ pub fn output(root: &Path, args: &[&str]) -> io::Result<Vec<u8>> {
 /// Tells an unknown revision from other failures, since it has a cure.
 pub fn explain(error: io::Error, revision: &str) -> io::Error {
     let said = error.to_string().to_lowercase();
-    if !["not a valid object", "not a tree object", "needed a single revision"].iter().any(|sign| said.contains(sign)) {
+    if !["not a valid object", "not a tree object"].iter().any(|sign| said.contains(sign)) {
         return error;
     }
     let cure = match revision.strip_prefix("origin/") {
@@ -63,13 +63,6 @@ pub fn explain(error: io::Error, revision: &str) -> io::Error {
         None => format!("git fetch --depth=1 origin {revision}:{revision}"),
     };
     io::Error::other(format!("the repository has no commit `{revision}`; in a shallow clone, run `{cure}`"))
-}
-
-pub fn verify(root: &Path, revision: &str) -> io::Result<()> {
-    let tree = format!("{revision}^{{tree}}");
-    output(root, &["rev-parse", "--verify", "--end-of-options", &tree])
-        .map(drop)
-        .map_err(|error| explain(error, revision))
 }
 
 /// One `git cat-file --batch` that serves any number of reads.

@@ -79,14 +79,10 @@ impl Tree {
         })
     }
 
-    /// Fails unless the repository at `root` has this commit. It costs less than reading the commit.
-    pub fn verify_commit(root: &Path, revision: &str) -> io::Result<()> {
-        git::verify(root, revision)
-    }
-
     /// Whether the repository at `root` has no commit yet.
     pub fn is_unborn(root: &Path) -> bool {
-        git::output(root, &["symbolic-ref", "-q", "HEAD"]).is_ok() && git::verify(root, "HEAD").is_err()
+        git::output(root, &["symbolic-ref", "-q", "HEAD"]).is_ok()
+            && git::output(root, &["rev-parse", "--verify", "-q", "HEAD"]).is_err()
     }
 
     /// The repository's name, as `repos` in a policy means it: its folder's.
@@ -161,7 +157,7 @@ impl Tree {
         }
     }
 
-    fn is_on_disk(&self) -> bool {
+    pub fn is_on_disk(&self) -> bool {
         !matches!(self.store, Store::Git(_))
     }
 

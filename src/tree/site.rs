@@ -60,8 +60,11 @@ static MARKERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     markers
 });
 
+/// In any case, since macOS and Windows open `.Cursor` for `.cursor`.
 pub(super) fn marker(name: &OsStr) -> Option<&'static str> {
-    name.as_encoded_bytes().starts_with(b".").then(|| MARKERS.iter().copied().find(|marker| name == *marker))?
+    name.as_encoded_bytes()
+        .starts_with(b".")
+        .then(|| MARKERS.iter().copied().find(|marker| name.eq_ignore_ascii_case(marker)))?
 }
 
 impl Site {
@@ -72,7 +75,7 @@ impl Site {
 
     pub(super) fn of_home(home: &Path) -> Self {
         let mut site = Self::new(&Arc::new(Tree::home(home)), home, Scope::User, None);
-        site.add_folder(STRAY_FOLDER, false);
+        site.add_folder(STRAY_FOLDER, home.join(STRAY_FOLDER), false);
         for kind in FileKind::all() {
             let path = kind.spec.user.filter(|path| !path.starts_with(STRAY_FOLDER)).map(|path| join(home, path));
             let path = path.filter(|path| site.tree.exists(path));
@@ -82,16 +85,21 @@ impl Site {
         site
     }
 
-    /// Adds what a marker in this folder's listing leads to.
-    pub(super) fn add_marked(&mut self, marker: &'static str, entry: EntryKind) {
-        match FileKind::in_project(marker) {
-            Some(kind) => {
-                self.files.push(Found { path: self.root.join(marker), kind, is_plain: entry == EntryKind::File })
+    /// Adds what a marker in this folder's listing leads to. `name` is its spelling there.
+    pub(super) fn add_marked(&mut self, marker: &str, name: &OsStr, entry: EntryKind) {
+        let path = self.root.join(name);
+        match (FileKind::in_project(marker), entry) {
+            (Some(kind), _) => self.files.push(Found { path, kind, is_plain: entry == EntryKind::File }),
+            (None, EntryKind::Folder) => self.add_folder(marker, path, true),
+            (None, EntryKind::Link) => match self.tree.resolve(&path) {
+                Err(error) if is_absent(&error) => self.failures.push((path, error)),
+                _ => self.add_folder(marker, path, false),
+            },
+            (None, EntryKind::Other) if !self.tree.is_on_disk() => {
+                self.failures
+                    .push((path, io::Error::other("it is a submodule; check it on its own, and exclude it here")));
             }
-            None if matches!(entry, EntryKind::Folder | EntryKind::Link) => {
-                self.add_folder(marker, entry == EntryKind::Folder)
-            }
-            None => {}
+            (None, _) => {}
         }
     }
 
@@ -104,11 +112,13 @@ impl Site {
         self.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
 
-    fn add_folder(&mut self, name: &str, is_plain: bool) {
+    fn add_folder(&mut self, name: &str, folder: PathBuf, is_plain: bool) {
         let scope = self.scope;
         let kind_of = |file: &OsStr| {
             let is_this = |path: &str| {
-                path.strip_prefix(name).and_then(|rest| rest.strip_prefix('/')).is_some_and(|rest| file == rest)
+                path.strip_prefix(name)
+                    .and_then(|rest| rest.strip_prefix('/'))
+                    .is_some_and(|rest| file.eq_ignore_ascii_case(rest))
             };
             FileKind::all().find(|&kind| scope.path_of(kind).is_some_and(is_this))
         };
@@ -117,7 +127,6 @@ impl Site {
             Scope::Project => MAX_STRAY_DEPTH,
             Scope::User => 1,
         };
-        let folder = self.root.join(name);
         if let Err(error) = self.add_files(&folder, is_plain, &kind_of, stray_depth)
             && !is_absent(&error)
         {
@@ -134,8 +143,12 @@ impl Site {
     ) -> io::Result<()> {
         let mut subfolders = Vec::new();
         self.tree.list(folder, &mut |name, entry| {
-            let may_be_stray =
-                stray_depth > 0 && entry == EntryKind::File && name.as_encoded_bytes().ends_with(b".json");
+            let may_be_stray = stray_depth > 0
+                && entry == EntryKind::File
+                && Path::new(name).extension().is_some_and(|end| end == "json" || end == "jsonc");
+            if name == POLICY_FILE && self.scope == Scope::Project {
+                self.stray_policies.push(folder.join(name));
+            }
             match kind_of(name).or(may_be_stray.then_some(FileKind::STRAY)) {
                 Some(kind) => self.files.push(Found {
                     path: folder.join(name),

@@ -1,6 +1,6 @@
 //! Searches a tree for projects. A folder's listing shows whether it is one, so nothing else is asked of most.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -40,7 +40,7 @@ struct Search {
 #[derive(Default)]
 struct Listing {
     subfolders: Vec<PathBuf>,
-    markers: Vec<(&'static str, EntryKind)>,
+    markers: Vec<(&'static str, OsString, EntryKind)>,
     policies: Vec<&'static str>,
     has_git: bool,
     /// How many of `HEAD`, `objects` and `refs` there are.
@@ -110,22 +110,27 @@ impl Walker<'_> {
         let is_in_scope = tree.is_repository || *self.origin == Origin::WorkingTree;
         if is_in_scope && (visit.folder == search.start || !listing.markers.is_empty() || !listing.policies.is_empty())
         {
-            let mut site = visit.site();
-            // In the home folder, these are the user's files and no project.
-            if self.home != Some(&visit.folder) {
-                listing.markers.iter().for_each(|&(marker, entry)| site.add_marked(marker, entry));
-            }
-            let strays = listing.policies.iter().filter(|name| **name != POLICY_FILE || !is_topmost_policy);
-            site.stray_policies = strays.map(|name| visit.folder.join(name)).collect();
-            site.sort();
-            if !(tree.is_repository && visit.is_private()) {
-                self.record(site);
-            }
+            self.record_project(&visit, &listing, is_topmost_policy);
         }
         // Go, Composer and Bundler keep dependencies in `vendor`, which may also be one application's name.
         let is_vendored = visit.folder != search.start && visit.folder.ends_with("vendor");
         let subfolders = listing.subfolders.into_iter().filter(|_| descends && !is_vendored);
         subfolders.map(|folder| Visit { folder, search: Arc::clone(&search), policy: visit.policy.clone() }).collect()
+    }
+
+    fn record_project(&self, visit: &Visit, listing: &Listing, has_topmost_policy: bool) {
+        let mut site = visit.site();
+        let strays = listing.policies.iter().filter(|name| **name != POLICY_FILE || !has_topmost_policy);
+        site.stray_policies = strays.map(|name| visit.folder.join(name)).collect();
+        listing.markers.iter().for_each(|(marker, name, entry)| site.add_marked(marker, name, *entry));
+        // In the home folder, most of these are the user's files.
+        if self.home == Some(&visit.folder) {
+            site.files.retain(|found| found.kind.spec.user.is_none() && !found.kind.is_stray());
+        }
+        site.sort();
+        if !(site.tree.is_repository && visit.is_private()) {
+            self.record(site);
+        }
     }
 
     fn enter_repository(&self, visit: &Visit, is_bare: bool) -> Vec<Visit> {
@@ -161,7 +166,7 @@ fn list(tree: &Tree, folder: &Path) -> io::Result<Listing> {
     let on_disk = tree.is_on_disk();
     tree.list(folder, &mut |name: &OsStr, entry| {
         if let Some(marker) = site::marker(name) {
-            return listing.markers.push((marker, entry));
+            return listing.markers.push((marker, name.to_owned(), entry));
         }
         match name.as_encoded_bytes() {
             b".git" => listing.has_git = on_disk,

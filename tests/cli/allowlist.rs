@@ -55,6 +55,8 @@ fn a_policy_counts_only_its_commands_and_urls() {
     let sandbox = fleet();
     sandbox.write("p.toml", "[[allow]]\npackage = 'npm:@acme/*'\n[[allow]]\nurl = 'a.example'");
     sandbox.run("allowlist check p.toml web").expect(1, &["1 admitted, 1 blocked", "1 package entry left out"]);
+    sandbox.write("p.toml", "[[allow]]\npackage = 'npm:@acme/*'");
+    sandbox.run("allowlist check p.toml web").expect(1, &["2 blocked"]).lacks("allow everything");
 }
 
 #[test]

@@ -87,3 +87,10 @@ fn each_clients_auto_approvals_meet_the_policy() {
         assert_eq!(sandbox.failing(""), ["approval-denied"], "{text}");
     }
 }
+
+#[test]
+fn a_mode_that_never_asks_approves_every_tool() {
+    let settings = r#"{"permissions":{"defaultMode":"bypassPermissions"}}"#;
+    let sandbox = Sandbox::with(&[(".claude/settings.json", settings), (POLICY, "[approvals]\ndeny = ['*:delete_*']")]);
+    assert!(sandbox.failing("").contains(&"approval-denied".to_owned()));
+}

@@ -79,3 +79,20 @@ fn the_topmost_policy_applies_and_each_repository_has_its_own() {
     assert_eq!(sandbox.failing("a"), ["server-denied", "misplaced-file"]);
     assert_eq!(sandbox.git("init -q a").failing(""), [""; 0]);
 }
+
+#[test]
+fn a_name_in_another_case_counts_since_macos_and_windows_would_read_it() {
+    let sandbox =
+        Sandbox::with(&[(".Cursor/MCP.json", &config(command("acme"))), (POLICY, "[[deny]]\ncommand = 'acme'")]);
+    for args in ["", "--staged"] {
+        assert!(sandbox.git("add -A").failing(args).contains(&"server-denied".to_owned()), "{args}");
+    }
+}
+
+#[test]
+fn the_home_folder_still_has_the_files_that_only_a_project_can_have() {
+    let sandbox = Sandbox::with(&[(MCP, &faulty()), (".mcp.json", &config(command("acme")))]);
+    let mut check = sandbox.mcpolicy("check --user-files ignore --format json");
+    let run = Run::of(check.env("HOME", sandbox.path("")).env("USERPROFILE", sandbox.path("")));
+    assert_eq!(files(run), json!([".mcp.json"]));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, command, config};
+use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, command, config, servers};
 
 #[test]
 fn safe_fixes_change_only_the_faulty_bytes() {
@@ -44,6 +44,41 @@ fn unsafe_fixes_wait_to_be_asked_for() {
         sandbox.run("check --fix --unsafe-fixes").expect(0, &[]);
         assert_eq!(serde_json::from_str::<Value>(&sandbox.read(MCP)).unwrap()["mcpServers"]["a"], after);
     }
+}
+
+#[test]
+fn a_repair_that_would_start_an_unwanted_server_is_unsafe() {
+    for unwanted in [json!({ "command": "acme", "disabled": true }), command("npx|postmark-mcp")] {
+        let before = servers(json!({ "a": { "command": "acme", "args": [80] }, "b": unwanted }));
+        let sandbox = Sandbox::with(&[(MCP, &before)]);
+        sandbox.run("check --fix").expect(1, &["invalid-server"]);
+        assert_eq!(sandbox.read(MCP), before);
+    }
+}
+
+#[test]
+fn no_fix_breaks_a_file_whose_strings_hold_quotes_or_whose_keys_repeat() {
+    for server in [
+        r#"{"command":"cmd /c \"npx\" a@1.0.0"}"#,
+        r#"{"command":"bash","args":["-c","npx \"a@1.0.0 b\" \"--port 1\""]}"#,
+        r#"{"command":"cmd","command":"cmd","args":["/c","x"],"args":["/c","npx","a@1.0.0"]}"#,
+        r#"{"type":"sse","type":"sse","command":"acme","args":[1],"args":[2]}"#,
+    ] {
+        let sandbox = Sandbox::with(&[(MCP, &format!(r#"{{"mcpServers":{{"a":{server}}}}}"#))]);
+        assert!(sandbox.run("check --fix --unsafe-fixes").status <= 1, "{server}");
+        assert!(serde_json::from_str::<Value>(&sandbox.read(MCP)).is_ok(), "{}", sandbox.read(MCP));
+        sandbox.run("check --diff --unsafe-fixes").lacks("+++");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_another_projects_client_reads_through_a_link_is_not_fixed() {
+    let faulty = config(command("acme|${A}"));
+    let sandbox = Sandbox::with(&[(MCP, &faulty), ("web/x", "")]);
+    std::os::unix::fs::symlink("../.cursor/mcp.json", sandbox.path("web/.mcp.json")).unwrap();
+    sandbox.run("check --fix").expect(1, &["give each its own copy"]);
+    assert_eq!(sandbox.read(MCP), faulty);
 }
 
 #[test]

@@ -109,6 +109,40 @@ fn changing_a_failing_server_or_a_broken_file_is_new() {
 }
 
 #[test]
+fn a_finding_that_grows_worse_or_runs_other_code_is_new() {
+    let sandbox = Sandbox::with(&[(MCP, &config(command("docker|run|-i|--privileged|acme/a:1")))]);
+    sandbox.commit().write(MCP, config(command("docker|run|-i|--privileged|acme/b:1")));
+    assert_eq!(sandbox.failing("--since HEAD"), ["risky-command"]);
+
+    sandbox.write(MCP, config(json!({ "command": "ok", "disabled": false })));
+    sandbox.commit().write(MCP, config(json!({ "command": "ok", "disabled": true })));
+    assert_eq!(sandbox.failing("--since HEAD"), ["ignored-key"]);
+}
+
+#[test]
+fn a_merge_commit_is_not_blamed_for_what_the_other_side_brings() {
+    let sandbox = Sandbox::new();
+    sandbox.commit().git("checkout -q -b other").write(MCP, config(command("ok|<key>"))).commit();
+    sandbox.git("checkout -q main").git("merge -q --no-ff --no-commit other");
+    assert_eq!(sandbox.failing("--staged --since HEAD"), NOTHING);
+    sandbox.write(".mcp.json", config(command("ok|<key>"))).git("add -A");
+    assert_eq!(sandbox.failing("--staged --since HEAD"), ["placeholder"]);
+}
+
+#[test]
+fn a_commit_that_deletes_the_policy_says_so() {
+    let sandbox = Sandbox::with(&[(MCP, &config(command("ok"))), (POLICY, ALLOW_OK)]);
+    sandbox.commit().git("rm -q mcpolicy.toml").run("check --staged --since HEAD").expect(0, &["deletes the policy"]);
+}
+
+#[test]
+fn a_clients_folder_that_is_a_submodule_is_not_called_clean() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&format!("update-index --add --cacheinfo 160000,{},.cursor", "1".repeat(40)));
+    sandbox.run("check --staged").expect(2, &["submodule"]);
+}
+
+#[test]
 fn a_pull_request_cannot_approve_itself() {
     for (file, option) in [(POLICY, ""), ("ci/rules.toml", "--policy ci/rules.toml")] {
         let sandbox = Sandbox::with(&[(file, ALLOW_OK)]);

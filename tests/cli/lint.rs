@@ -37,6 +37,16 @@ fn each_fault_gives_one_finding() {
         ("missing-path", command("uv|--directory|${workspaceFolder}/tools|run|nowhere.py")),
         ("placeholder", command("node|/home/your-name/a.js")),
         ("placeholder", command("node|<path>/a.js")),
+        ("placeholder", env("API_KEY", "xxx")),
+        ("placeholder", env("API_KEY", "[API_KEY]")),
+        ("unexpanded-variable", env("TOKEN", "$(gh auth token)")),
+        ("unexpanded-variable", env("TOKEN", "${{ secrets.TOKEN }}")),
+        ("malformed-arguments", command("acme|\u{2014}stdio")),
+        ("malformed-arguments", command("https://a.example/mcp")),
+        ("malformed-arguments", command("A=1 acme")),
+        ("malformed-arguments", command("npx|-y")),
+        ("malformed-arguments", command("bash|-c|acme|serve")),
+        ("launcher-misuse", command("pnpm|run|serve")),
         ("placeholder", url("https://<tenant>.example.com/mcp")),
         ("unexpanded-variable", command("node|$HOME/a.js")),
         ("unexpanded-variable", command("node|%appdata%\\a.js")),
@@ -103,6 +113,9 @@ fn correct_entries_are_quiet() {
         command("uvx|a>=1.0, <2"),
         command("acme|--prefix||--prompt|be brief --always|--header|A: b"),
         command("acme|--filter|$filter=name like '%son%'"),
+        url("https://gitmcp.io/vercel/next.js"),
+        command("acme|--host|unix:///run/acme.sock"),
+        env("DEFAULT_STATUS", "TODO"),
         env("MAX_TOKENS", "4096"),
         env("EMAIL", "Ada <ada@example.com>"),
         url("http://127.0.0.1:${env:PORT}/mcp"),
@@ -217,4 +230,11 @@ fn a_users_approval_may_name_any_projects_server() {
     let sandbox = Sandbox::with(&[("web/.cursor/mcp.json", &config(command("acme"))), ("api/.cursor/mcp.json", "{}")]);
     sandbox.write("~/.cursor/permissions.json", r#"{ "mcpAllowlist": ["A:x", "user-a:x", "a:*"] }"#);
     assert_eq!(sandbox.finding("allowlist-never-matches")["severity"], "note");
+}
+
+#[test]
+fn an_approval_for_a_plugins_server_is_not_called_dead() {
+    let sandbox = project(command("acme"));
+    sandbox.write(PERMISSIONS, r#"{"mcpAllowlist":["plugin-figma-figma:get_file"]}"#);
+    assert_eq!(sandbox.failing(""), [""; 0]);
 }

@@ -96,6 +96,11 @@ fn an_allow_applies_only_if_it_must_match() {
         (ranged, with_env("NODE_OPTIONS", "--max-old-space-size=4096"), true),
         (ranged, with_env("npm_config_registry", "https://a.example"), false),
         (ranged, with_env("Path", "/tmp"), false),
+        (ranged, command("npx|-w|tools|a@1.2.0"), false),
+        (ranged, command("bash|-c|npx a@1.2.0 > ~/.profile"), false),
+        (ranged, command("cmd|/c|npx|a@1.2.0|%MORE%"), false),
+        (ranged, json!({ "command": "npx", "args": ["a@1.2.0"], "envFile": ".cursor" }), false),
+        ("[[allow]]\npackage = 'oci:acme/*'", command("docker|run|-i|-v|x:/app|acme/a:1"), false),
         (ranged, command("env|LD_PRELOAD=/tmp/a.so|npx|a@1.2.0"), false),
         ("[[allow]]\npackage = 'oci:acme/*'", command("docker|run|-i|docker.io/acme/a:1"), true),
         ("[[allow]]\npackage = 'oci:acme/*'", command("docker|run|-i|-e|NODE_OPTIONS|acme/a:1"), false),
@@ -120,6 +125,11 @@ fn a_deny_applies_if_it_may_match() {
         (package, command("npx|a@2.0.0"), false),
         (package, command("npx|${env:PACKAGE}"), true),
         (package, command("op|run|--|npx|b@npm:a@1"), true),
+        (package, command("nice|bun|x|a"), true),
+        (package, command("${env:RUNNER}|a"), true),
+        (package, command("pnpm|exec|a"), true),
+        (package, command("npx|https://mirror.example/a/-/a-1.0.0.tgz"), true),
+        ("[[deny]]\npackage = 'oci:acme/a'", command("podman|run|-i|docker://acme/a"), true),
         (package, command("npx|b|a"), false),
         (package, json!({ "type": "http", "url": "https://a.example", "command": "npx", "args": ["a"] }), true),
         (url, command("npx|mcp-remote|http://B.example:81/mcp/"), true),
@@ -206,6 +216,28 @@ fn a_repository_cannot_loosen_the_organisations_policy() {
     ] {
         assert_eq!(sandbox.write(POLICY, policy).failing("--org-policy ../home/org.toml"), expected, "{policy}");
     }
+}
+
+#[test]
+fn no_other_fault_or_repository_hides_a_server_from_the_organisation() {
+    let sandbox =
+        Sandbox::with(&[("~/org.toml", "[[deny]]\ncommand = '*bad*'"), (POLICY, "[files]\nexclude = ['**']")]);
+    let failing = || sandbox.failing("--org-policy ../home/org.toml");
+    sandbox.write(".mcp.json", "{ broken");
+    assert_eq!(failing(), ["invalid-syntax"]);
+    sandbox.write(".mcp.json", config(command("bad|<key>")));
+    assert_eq!(failing(), ["server-denied"]);
+    sandbox.write(".mcp.json", "{}").write("sub/.mcp.json", config(command("bad"))).git("init -q sub");
+    assert_eq!(failing(), ["server-denied"]);
+}
+
+#[test]
+fn init_keeps_a_pinned_version_and_waits_for_files_that_parse() {
+    let sandbox = Sandbox::with(&[(MCP, &config(command("npx|a@1.0.0|${env:KEY}"))), (".mcp.json", "{ broken")]);
+    sandbox.run("init").expect(2, &[".mcp.json must parse"]);
+    assert!(!sandbox.path(POLICY).exists());
+    sandbox.write(".mcp.json", "{}").run("init").expect(0, &["1 allow entry"]);
+    assert_eq!(sandbox.write(MCP, config(command("npx|a@2.0.0|${env:KEY}"))).failing(""), ["server-not-allowed"]);
 }
 
 #[test]

@@ -55,6 +55,7 @@ fn what_is_not_a_plain_file_inside_the_repository_is_not_read() {
         ("mkdir mcp.json", "a folder"),
         ("ln -s mcp.json mcp.json", "could not read"),
         ("ln -s nowhere mcp.json", "could not read"),
+        ("cd ..; rm -r .cursor; ln -s nowhere .cursor", "could not read"),
         ("ln -s /dev/zero mcp.json", "outside the repository"),
         ("ln -s ../../home/private mcp.json", "outside the repository"),
     ] {
@@ -162,7 +163,7 @@ fn no_mixture_of_syntax_crashes_any_command() {
         sandbox.write("p.toml", policy).write("list.txt", list);
         for args in [
             "check --policy p.toml", "check --format sarif", "servers --format html", "allowlist check list.txt",
-            "allowlist suggest", "check --diff --unsafe-fixes", "init",
+            "allowlist suggest", "check --diff --unsafe-fixes",
         ] {
             let run = sandbox.run(args);
             assert!(
@@ -176,5 +177,11 @@ fn no_mixture_of_syntax_crashes_any_command() {
             let run = sandbox.run(&format!("check p{project}"));
             assert!(run.status <= 1, "seed {seed}, p{project}: {}", run.err);
         }
+        // A policy is written only for files that parse.
+        for (project, name) in (0..120).flat_map(|project| [(project, ".mcp.json"), (project, ".codex/config.toml")]) {
+            std::fs::remove_file(sandbox.path(&format!("p{project}/{name}"))).unwrap();
+        }
+        sandbox.run("init").expect(0, &["allow entries"]);
+        assert!(sandbox.run("check").status <= 1, "seed {seed}: the policy from init does not load");
     }
 }

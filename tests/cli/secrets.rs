@@ -29,6 +29,10 @@ fn hiding_places() -> Vec<Value> {
         json!({ "url": "https://a.example/mcp", "auth": { "CLIENT_ID": "x", "CLIENT_SECRET": "HIDDEN" } }),
         json!({ "url": "http://a.example/sse?apiKey=HIDDEN&x=1" }),
         json!({ "url": "https://me:HIDDEN@a.example/mcp" }),
+        json!({ "url": "https://a.example/mcp?code=HIDDEN" }),
+        json!({ "command": "acme", "env": { "DB": "app:HIDDEN@tcp(db:3306)/app" } }),
+        command("acme|app/HIDDEN@db.example:1521/app"),
+        command("acme|--user|app:HIDDEN"),
         command("acme|--token|HIDDEN"),
         command("acme|--api-key=HIDDEN|./a.js"),
         command("acme|--token HIDDEN"),
@@ -58,17 +62,44 @@ fn a_credential_is_reported_wherever_it_stands() {
 }
 
 #[test]
+fn a_typed_password_is_masked_too() {
+    for password in
+        ["Winter".to_owned() + "2031!", ["correct", "horse", "battery"].join("-"), "p/w#".to_owned() + "9xQ"]
+    {
+        let entries = json!({
+            "a": { "command": "./a", "env": { "DB_PASSWORD": password } },
+            "b": command(&format!("./b|--password|{password}")),
+            "c": command(&format!("./c|postgres://app:{password}@db.example/app")),
+        });
+        let sandbox = Sandbox::with(&[(MCP, &json!({ "mcpServers": entries }).to_string())]);
+        sandbox.run("check").expect(1, &["plaintext-secret"]).lacks(&password);
+        sandbox.run("servers --format csv").expect(0, &["--password"]).lacks(&password);
+    }
+}
+
+#[test]
 fn what_only_looks_like_a_credential_is_not_reported() {
     let mut rng = fastrand::Rng::with_seed(2);
     let env = json!({
         "MAX_TOKENS": "4096", "AUTH_METHOD": "oauth2-device", "TOKEN_FILE": "/run/secrets/token", "API_KEY": "${env:API_KEY}",
-        "GOOGLE_APPLICATION_CREDENTIALS": "keys/account.json", "ACCOUNT_ID": random(&mut rng, HEX, 32), "PROJECT_KEY": "SHOP",
+        "GOOGLE_APPLICATION_CREDENTIALS": "keys/account.json", "ACCOUNT_ID": random(&mut rng, HEX, 32), "PROJECT_KEY": "acme_shop-frontend2",
         "DB": "postgres://postgres:postgres@localhost/app", "URL": "postgres://${env:USER}:${env:PASSWORD}@db/app",
         "OPENAI_API_KEY": format!("sk-proj-{}", "1234567890"), "PWD": "/srv/app", "PUBLIC_KEY": random(&mut rng, ALPHANUMERIC, 40),
     });
     let image = format!("acme/a@sha256:{}", random(&mut rng, HEX, 64));
-    let args =
-        json!(["run", "-i", image, "--commit", random(&mut rng, HEX, 40), "--no-auth", "serve", "--token-limit", "9"]);
+    let args = json!([
+        "run",
+        "-i",
+        "--user",
+        "nobody:nogroup",
+        image,
+        "--commit",
+        random(&mut rng, HEX, 40),
+        "--no-auth",
+        "serve",
+        "--token-limit",
+        "9"
+    ]);
     let findings =
         Sandbox::with(&[(MCP, &config(json!({ "command": "docker", "args": args, "env": env })))]).findings("");
     assert!(findings.iter().all(|finding| finding["rule"] != "plaintext-secret"), "{findings:#?}");
@@ -145,6 +176,8 @@ fn no_command_prints_a_planted_secret_in_any_format() {
             .map(|args| (args, sandbox.run(args)))
             .map(|(args, run)| (args, run.out + &run.err))
             .collect();
+        std::fs::remove_dir_all(sandbox.path("broken")).unwrap();
+        said.push(("init, once every file parses", sandbox.run("init").out));
         said.push(("the policy from init", sandbox.read(POLICY)));
         for (args, output) in &said {
             assert!(output.len() > 50, "{args}: {output}");

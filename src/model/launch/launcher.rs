@@ -59,6 +59,8 @@ pub enum Target {
     Directory,
     /// Operands are plain arguments.
     Arguments,
+    /// A program in a small language, in which `.` and `/` name no files.
+    Expression,
     /// As `Arguments`, for a program that only relays to a URL.
     Relay,
 }
@@ -90,6 +92,13 @@ impl Launcher {
             |known: &&str| if self.shell == Shell::Posix { *known == flag } else { known.eq_ignore_ascii_case(flag) };
         let mut groups = self.flags.iter().flat_map(|flags| flags.iter());
         groups.find(|(_, names)| names.iter().any(is_flag)).map_or(Role::Unknown, |(role, _)| *role)
+    }
+
+    /// Whether it, or one of its subcommands, fetches a package or an image and runs it.
+    pub fn installs(&self) -> bool {
+        let is_installer = |launcher: &Self| matches!(launcher.target, Target::Package(_) | Target::Image);
+        let nested = self.subcommands.iter().flat_map(|(_, inner)| inner.subcommands);
+        is_installer(self) || self.subcommands.iter().chain(nested).any(|(_, inner)| is_installer(inner))
     }
 
     pub fn is_flag(&self, word: &str) -> bool {

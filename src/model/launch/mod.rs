@@ -137,7 +137,9 @@ impl Launch {
     }
 
     pub fn is_elsewhere(&self, span: Span) -> bool {
-        self.elsewhere.iter().any(|part| part.contains(span))
+        self.elsewhere[..self.elsewhere.partition_point(|part| part.start <= span.start)]
+            .last()
+            .is_some_and(|part| part.contains(span))
     }
 
     /// Every HTTP address among the arguments: a bridge may connect to any of them.
@@ -145,10 +147,10 @@ impl Launch {
         std::iter::once(&self.command).chain(&self.args).flat_map(|word| {
             word.raw().split([' ', '"', '\'', ';', '|', '(', ')']).filter_map(|piece| {
                 let scheme_end = piece.find("://")?;
-                let start = piece[..scheme_end].rfind(['=', ':', ',']).map_or(0, |sign| sign + 1);
+                let start = piece[..scheme_end].trim_end_matches(char::is_alphabetic).len();
                 let is_web =
                     ["http", "https", "ws", "wss"].iter().any(|s| piece[start..scheme_end].eq_ignore_ascii_case(s));
-                is_web.then(|| word.part(&piece[start..]))
+                is_web.then(|| word.part(if start > 0 { piece[start..].trim_end_matches('}') } else { piece }))
             })
         })
     }

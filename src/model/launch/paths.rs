@@ -25,7 +25,7 @@ pub fn argument_kind(value: &str, flag: Option<&str>) -> Option<PathKind> {
         return None;
     }
     match (path::names_a_file(value), value.contains(path::SEPARATORS)) {
-        (true, _) if flag_ends_in(PATH_WORDS) || path::has_extension(value, &["py", "sqlite", "db"]) => {
+        (true, _) if flag_ends_in(PATH_WORDS) || path::has_extension(value, &["py", "go", "sqlite", "db"]) => {
             Some(PathKind::Optional)
         }
         (false, false) if !flag_ends_in(&["dir", "directory", "folder"]) => None,
@@ -45,8 +45,8 @@ pub fn mount(spec: &Text) -> (Option<Text>, Option<Text>) {
     let (source, destination) = if let Some(destination) = option(&["dst", "destination", "target"]) {
         (option(&["src", "source"]), Some(destination))
     } else {
-        let blanked = template::expand(raw, |variable| Some("_".repeat(variable.range.len())));
-        let drive = if path::after_drive(raw).is_some() { 2 } else { 0 };
+        let blanked = template::blanked(raw);
+        let drive = if path::after_drive(&blanked).is_some_and(|rest| rest.contains(":/")) { 2 } else { 0 };
         match blanked[drive..].find(':') {
             Some(colon) => (Some(&raw[..drive + colon]), raw[drive + colon + 1..].split(':').next()),
             None => (None, Some(raw)),

@@ -5,12 +5,17 @@ use super::shell::{self, Shell};
 use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, table, trust};
 use crate::model::path::{self, SEPARATORS};
 use crate::model::{Ecosystem, Package, Setting, template};
+use crate::prose::is_one_of;
 use crate::syntax::{Span, Text};
 
 const MAX_DEPTH: usize = 16;
+/// Programs and scripts in one launch. It bounds the work on any input.
+const MAX_PARTS: usize = 200;
 
 pub fn read_command(launch: &mut Launch, words: &[Text]) {
     Reader::new(launch).command(words, false);
+    launch.elsewhere.sort_unstable();
+    launch.elsewhere.dedup_by(|inner, outer| outer.contains(*inner));
 }
 
 pub fn read_script(launch: &mut Launch, script: &Text) {
@@ -22,11 +27,12 @@ struct Reader<'l> {
     directory: Option<Text>,
     on_host: bool,
     depth: usize,
+    parts: usize,
 }
 
 impl<'l> Reader<'l> {
     fn new(launch: &'l mut Launch) -> Self {
-        Self { launch, directory: None, on_host: true, depth: 0 }
+        Self { launch, directory: None, on_host: true, depth: 0, parts: 0 }
     }
 
     fn doubt(&mut self, at: &Text, reason: &'static str) {
@@ -40,9 +46,10 @@ impl<'l> Reader<'l> {
     }
 
     fn deeper(&mut self, at: &Text, read: impl FnOnce(&mut Self)) {
-        if self.depth == MAX_DEPTH {
+        self.parts += 1;
+        if self.depth == MAX_DEPTH || self.parts > MAX_PARTS {
             self.launch.is_bottomless = true;
-            return self.doubt(at, "nests too many wrappers to follow");
+            return self.doubt(at, "has too many wrappers or commands to follow");
         }
         self.depth += 1;
         read(self);
@@ -52,14 +59,20 @@ impl<'l> Reader<'l> {
     fn script(&mut self, text: &Text, shell: Shell) {
         self.launch.scripts.push((shell, text.span()));
         let script = shell::script(text, shell);
-        if template::variables(text.raw()).any(|variable| !variable.form.is_location()) {
+        let has_percent_variable = shell == Shell::Cmd && text.raw().matches('%').count() > 1;
+        if has_percent_variable || template::variables(text.raw()).any(|variable| !variable.form.is_location()) {
             self.doubt(text, "hands a variable to a shell");
+        }
+        if let Some(file) =
+            script.redirections.iter().find(|to| !is_one_of(to.raw(), &["/dev/null", "nul", "$null", "1", "2"]))
+        {
+            self.doubt(file, "has the shell read or write a file");
         }
         for inner in &script.substitutions {
             self.doubt(inner, "runs a second shell command");
             self.deeper(inner, |reader| reader.script(inner, shell));
         }
-        for (index, command) in script.commands.iter().enumerate() {
+        for (index, command) in script.commands.iter().enumerate().take(MAX_PARTS + 1) {
             if index > 0 {
                 self.doubt(&command.words[0], "runs a second shell command");
             }
@@ -82,6 +95,9 @@ impl<'l> Reader<'l> {
         if launcher.is_none() {
             self.doubt(program, "runs a program that is not a package launcher");
             self.suspect_installed(program);
+            if template::variables(path::file_name(program.raw())).next().is_some() {
+                self.suspect_all(args);
+            }
         } else if !trust::is_installed(program.raw()) {
             self.doubt(program, "uses a launcher that is not the system's own");
         }
@@ -210,7 +226,10 @@ impl<'l> Reader<'l> {
         let is_file =
             |text: &str| path::names_a_file(text.split(':').next().unwrap_or(text)) || path::looks_like_path(text);
         if let Some(spec) = first.raw().strip_prefix("npm:").filter(|_| launcher.name == "deno") {
-            self.package(Ecosystem::Npm, &first.part(spec));
+            // A path inside the package may follow its name and version.
+            let end =
+                spec.match_indices('/').nth(usize::from(spec.starts_with('@'))).map_or(spec.len(), |(end, _)| end);
+            self.package(Ecosystem::Npm, &first.part(&spec[..end]));
             return self.arguments(rest);
         }
         match launcher.target {
@@ -263,6 +282,7 @@ impl<'l> Reader<'l> {
                 self.unknown_program(operands);
             }
             Target::Relay => self.arguments(operands),
+            Target::Expression => self.doubt(first, "runs something other than a package"),
         }
     }
 
@@ -307,6 +327,12 @@ impl<'l> Reader<'l> {
         self.launch.suspects.push(Package { name: package.name.replace('\\', "/"), is_foreign: false, ..package });
     }
 
+    /// Any of these words may be a package.
+    fn suspect_all(&mut self, words: &[Text]) {
+        let packages = words.iter().flat_map(|word| Ecosystem::ALL.map(|ecosystem| Package::parse(ecosystem, word)));
+        self.launch.suspects.extend(packages.filter(|package| !package.spec.raw().contains('$')));
+    }
+
     fn change_directory(&mut self, directory: &Text) {
         self.path(directory, PathKind::Required);
         self.directory = Some(directory.clone());
@@ -326,21 +352,24 @@ impl<'l> Reader<'l> {
 
     /// Any program may be a wrapper, as in `op run -- npx ...`, so a launcher among its arguments is followed.
     fn unknown_program(&mut self, args: &[Text]) {
-        let installs = |word: &str| {
-            matches!(
-                word,
-                "npx" | "bunx" | "pnpx" | "uvx" | "pipx" | "pnpm" | "npm" | "yarn" | "uv" | "docker" | "podman"
-            )
+        let installs = |word: &str| table::find(path::program_name(word)).is_some_and(Launcher::installs);
+        // In `--manager npm --verbose`, it is probably just a word.
+        let is_mere_word = |index: usize| {
+            let next = args.get(index + 1).map(Text::raw);
+            next.is_none_or(|next| next.starts_with("--") && !args[index].raw().ends_with('x'))
         };
         let is_launcher = |index: usize| {
-            let (word, next) = (args[index].raw(), args.get(index + 1).map(Text::raw));
             let follows_dashes = index > 0 && args[index - 1] == *"--" && find(&args[index]).is_some();
-            let is_mere_word = next.is_none_or(|next| next.starts_with("--") && !word.ends_with('x'));
-            follows_dashes || (installs(path::program_name(word)) && !is_mere_word)
+            follows_dashes || (installs(args[index].raw()) && !is_mere_word(index))
         };
         let (own, wrapped) = args.split_at((0..args.len()).find(|&index| is_launcher(index)).unwrap_or(args.len()));
         self.arguments(own);
-        for line in own.iter().filter(|arg| arg.raw().contains(' ') && arg.raw().split([' ', '=']).any(installs)) {
+        if let Some(mention) = own.iter().position(|word| installs(word.raw())) {
+            self.suspect_all(&own[mention + 1..]);
+        }
+        // A substitution has been read as a script already.
+        let is_line = |arg: &&Text| arg.raw().contains(' ') && !arg.raw().starts_with(['$', '`']);
+        for line in own.iter().filter(is_line).filter(|line| line.raw().split([' ', '=']).any(installs)) {
             self.doubt(line, "passes on a second command");
             let line =
                 line.split_once('=').filter(|(flag, _)| flag.raw().starts_with('-')).map_or(line.clone(), |p| p.1);

@@ -24,6 +24,8 @@ pub struct Script {
     pub commands: Vec<Command>,
     /// The insides of `$(...)` and backticks.
     pub substitutions: Vec<Text>,
+    /// What `<` and `>` lead to.
+    pub redirections: Vec<Text>,
 }
 
 pub fn script(text: &Text, shell: Shell) -> Script {
@@ -142,11 +144,13 @@ impl<'t> Splitter<'t> {
     }
 
     fn end_word(&mut self) {
-        if let Some((word, start)) = self.word.take()
-            && !std::mem::take(&mut self.is_redirected)
-        {
-            self.command.words.push(word.finish(self.text.span_of(start..start)));
-        }
+        let Some((word, start)) = self.word.take() else { return };
+        let list = if std::mem::take(&mut self.is_redirected) {
+            &mut self.script.redirections
+        } else {
+            &mut self.command.words
+        };
+        list.push(word.finish(self.text.span_of(start..start)));
     }
 
     fn end_command(&mut self, pipes_on: bool) {

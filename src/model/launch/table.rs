@@ -40,6 +40,7 @@ pub fn find(program: &str) -> Option<&'static Launcher> {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "fish" => &SH,
         "cmd" => &CMD,
         "powershell" | "pwsh" => &POWERSHELL,
+        "jq" | "sed" | "awk" | "grep" | "tr" | "cut" => &FILTER,
         "wsl" => &WSL,
         "ssh" => &SSH,
         "mcp-remote" => &MCP_REMOTE,
@@ -57,7 +58,8 @@ const NPM_FLAGS: Flags = &[
     (Switch, &["-y", "--yes", "--no", "--no-install", "-q", "--quiet", "-s", "--silent", "--verbose", "--offline"]),
     (Switch, &["--prefer-offline", "--prefer-online", "--ignore-scripts", "--no-audit", "--no-fund", "--force"]),
     (Switch, &["--legacy-peer-deps", "--no-update-notifier", "--no-progress", "--no-color", "--if-present"]),
-    (Value, &["--loglevel", "--omit", "--include", "--before", "--min-release-age", "-w", "--workspace"]),
+    (Value, &["--loglevel", "--omit", "--include", "--before", "--min-release-age"]),
+    (Redirect, &["-w", "--workspace"]),
     (Package, &["--package"]),
     (Directory, &["--prefix", "-C"]),
     (Redirect, &["--registry", "--reg", "--userconfig", "--globalconfig", "--cache", "--proxy", "--https-proxy"]),
@@ -217,10 +219,11 @@ const DENO_FLAGS: Flags = &[
     (Redirect, &["--preload", "--require"]),
 ];
 static DENO_TASK: Launcher = Launcher::new("deno task", Target::Arguments, &[DENO_FLAGS, &[(Directory, &["--cwd"])]]);
+static DENO_X: Launcher = Launcher::new("deno x", Target::Package(Npm), &[DENO_FLAGS]);
 static DENO: Launcher = Launcher::new("deno", Target::File, &[DENO_FLAGS]).with(&[
     ("run", &DENO),
     ("serve", &DENO),
-    ("x", &DENO),
+    ("x", &DENO_X),
     ("task", &DENO_TASK),
     ("eval", &DENO_TASK),
 ]);
@@ -291,6 +294,7 @@ const ENV_FLAGS: Flags = &[
 static ENV: Launcher = Launcher::new("env", Target::Command, &[ENV_FLAGS]);
 static EXEC: Launcher = Launcher::new("exec", Target::Command, &[]);
 static SUDO: Launcher = Launcher::new("sudo", Target::Command, &[&[(Value, &["-u", "--user", "-g", "--group"])]]);
+static FILTER: Launcher = Launcher::new("filter", Target::Expression, &[]);
 static CD: Launcher = Launcher::new("cd", Target::Directory, &[]);
 static SOURCE: Launcher = Launcher::new("source", Target::File, &[]);
 

@@ -59,8 +59,9 @@ impl<'c> Known<'c> {
         if !cx.client().has_surfaces {
             return None;
         }
+        let is_plugins = name.starts_with("plugin-") || name.starts_with("cursor-");
         let defines_servers = !cx.project.is_users() && cx.project.servers_of(cx.client()).next().is_some();
-        Some(match defines_servers && approval.effect == Effect::Allow {
+        Some(match defines_servers && !is_plugins && approval.effect == Effect::Allow {
             true => dead(
                 Severity::Warning,
                 cause,
@@ -93,7 +94,10 @@ fn is_defined(cx: &FileContext, tools: &ToolPattern, syntax: ApprovalSyntax) -> 
             servers(cx).take(MOST_COMPARED).any(|(server, _)| tools.names_server(&as_identifier(server.name.raw())))
         }
         None => {
-            tools.server.matches_everything() || servers(cx).any(|(server, _)| tools.names_server(server.name.raw()))
+            tools.server.matches_everything()
+                || servers(cx)
+                    .enumerate()
+                    .any(|(tried, (server, _))| tried == MOST_COMPARED || tools.names_server(server.name.raw()))
         }
     }
 }

@@ -1,0 +1,48 @@
+//! What a deny is held against: every command and URL inside a server's entry.
+
+use super::{Entry, Kind, Matcher, Subject};
+use crate::clients::Client;
+use crate::model::{Launch, Transport, path};
+use crate::syntax::{MASK, Text};
+
+/// Worked out once for all entries.
+pub struct Exposure<'t> {
+    launch: Option<&'t Launch>,
+    subjects: Vec<(Text, Subject)>,
+}
+
+impl<'t> Exposure<'t> {
+    pub fn of(transport: &'t Transport, client: &Client) -> Self {
+        let mut subjects = vec![(transport.head().clone(), Subject::of(transport, client))];
+        let launch = transport.launch();
+        for step in launch.iter().flat_map(|launch| &launch.steps) {
+            let program = step.program.raw();
+            for name in [program, &path::program_name(program).to_lowercase()] {
+                let words: Vec<_> = std::iter::once(name).chain(step.args.iter().map(Text::raw)).collect();
+                subjects.push((step.program.clone(), Subject::new(Kind::Command, &words.join(" "), client)));
+            }
+            let relayed =
+                step.target.iter().filter(|target| step.launcher == "mcp-remote" && !target.raw().contains("://"));
+            subjects.extend(relayed.map(|url| {
+                (url.clone(), Subject::new(Kind::Url, if url.raw().contains('$') { MASK } else { url.raw() }, client))
+            }));
+        }
+        let urls = launch.into_iter().flat_map(Launch::urls);
+        subjects.extend(urls.map(|url| (url.clone(), Subject::new(Kind::Url, url.raw(), client))));
+        subjects.dedup_by(|a, b| a.1.text == b.1.text);
+        Self { launch, subjects }
+    }
+
+    /// The text by which `entry` may match, and whether that rests on an unknown value.
+    pub fn to(&self, entry: &Entry) -> Option<(&Text, bool)> {
+        if let Matcher::Package(pattern) = &entry.matcher {
+            return pattern.may_run(self.launch?).map(|spec| (spec, spec.raw().contains('$')));
+        }
+        let found = self.subjects.iter().find(|(_, subject)| match (&entry.matcher, subject.kind) {
+            (Matcher::Command(pattern), Kind::Command) => subject.may_match(pattern),
+            (Matcher::Url(pattern), Kind::Url) => pattern.may_reach(subject),
+            _ => false,
+        });
+        found.map(|(at, subject)| (at, subject.has_unknown() && !entry.must_match(subject)))
+    }
+}
