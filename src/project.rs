@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::clients::{Client, Contents, FileKind, Role};
 use crate::document::{self, Document};
+use crate::lock::{LOCK_FILE, Lock};
 use crate::model::path::{self, Anchor};
 use crate::model::{Approval, EnvFile, Server};
 use crate::syntax::{Format, Node, Source, Span, Value, env_file};
@@ -19,6 +20,8 @@ pub struct Project<'s> {
     pub site: &'s Site,
     pub files: Vec<ConfigFile>,
     pub stray_policies: Vec<Document>,
+    /// Read only for a project that has approvals to compare with it.
+    pub lock: Option<Lock>,
     pub unread: Vec<Unread>,
     by_name: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
     manifest: OnceLock<serde_json::Value>,
@@ -64,10 +67,16 @@ impl<'s> Project<'s> {
         let stray_policies = site.stray_policies.iter().filter(|path| !is_excluded(path)).filter_map(|path| {
             Some(Document::open(path.clone(), name(path), &site.tree.read(path).ok()?, Format::Toml))
         });
+        let needs_lock = site.scope == Scope::Project && files.iter().any(|file| !file.approvals.is_empty());
+        let lock = (if needs_lock { Lock::read(site) } else { Ok(None) }).unwrap_or_else(|error| {
+            unread.push(Unread::new(name(&site.root.join(LOCK_FILE)), &error));
+            None
+        });
         Self {
             site,
             files,
             stray_policies: stray_policies.collect(),
+            lock,
             unread,
             by_name: OnceLock::new(),
             manifest: OnceLock::new(),

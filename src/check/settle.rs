@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::rules::Context;
 
 impl Check<'_> {
-    pub(super) fn settle(&self, cx: &Context, findings: Vec<Finding>) -> Report {
+    pub fn settle(&self, cx: &Context, findings: Vec<Finding>) -> Report {
         let (project, workspace) = (cx.project, self.workspace);
         let is_context = self.settings.user_files != UserFiles::Check;
         let is_background = project.is_users() && is_context;

@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod init;
 mod output;
+mod probe;
 mod scan;
 mod servers;
 
@@ -31,6 +32,8 @@ enum Command {
     /// Try an admin's allowlist on many repositories before turning it on
     #[command(subcommand)]
     Allowlist(allowlist::Command),
+    /// Start or contact the servers, and check what they offer
+    Probe(probe::Args),
     /// Write a first mcpolicy.toml that fits this repository
     Init(init::Args),
     /// Show one rule's page, or list the rules
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Servers(args) => servers::run(&args),
         Command::Allowlist(command) => allowlist::run(&command),
+        Command::Probe(args) => probe::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Completions { shell } => completions(shell),

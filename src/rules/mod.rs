@@ -2,10 +2,12 @@
 
 mod context;
 mod edits;
+mod probed;
 mod run;
 mod sink;
 
 pub use context::{Context, FileContext, PolicyContext, ServerContext};
+pub use probed::{ApprovalsContext, VisitContext, check_probed};
 pub use run::{check_policy, check_project};
 pub use sink::Sink;
 
@@ -64,12 +66,24 @@ registry! {
     approval_denied,
     windows_sandbox,
     stale_exception,
+    server_unreachable,
+    auth_required,
+    stdout_noise,
+    no_tools,
+    tool_list_too_large,
+    invalid_tool_schema,
+    tool_name,
+    tool_description,
+    risky_approval,
+    tool_call_failed,
+    tools_changed,
 }
 
 mod allowlist_never_matches;
 mod allowlist_side_effect;
 mod allowlist_too_broad;
 mod approval_denied;
+mod auth_required;
 mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
@@ -82,6 +96,7 @@ mod insecure_url;
 mod invalid_permissions;
 mod invalid_server;
 mod invalid_syntax;
+mod invalid_tool_schema;
 mod invalid_url;
 mod launcher_misuse;
 mod machine_specific_path;
@@ -91,17 +106,26 @@ mod missing_environment;
 mod missing_path;
 mod missing_servers_key;
 mod name_collision;
+mod no_tools;
 mod nonstandard_json;
 mod placeholder;
 mod plaintext_secret;
 mod platform_specific_command;
 mod relative_path;
 mod required_server_missing;
+mod risky_approval;
 mod risky_command;
 mod server_denied;
 mod server_name;
 mod server_not_allowed;
+mod server_unreachable;
 mod stale_exception;
+mod stdout_noise;
+mod tool_call_failed;
+mod tool_description;
+mod tool_list_too_large;
+mod tool_name;
+mod tools_changed;
 mod unexpanded_variable;
 mod unpinned_package;
 mod vulnerable_package;
@@ -118,6 +142,7 @@ pub struct Rule {
     file: Option<fn(&FileContext, &mut Sink)>,
     server: Option<fn(&ServerContext, &mut Sink)>,
     policy: Option<fn(&PolicyContext, &mut Sink)>,
+    probe: Option<probed::Hook>,
 }
 
 /// What a finding means for whether the server loads.
@@ -139,6 +164,7 @@ impl Rule {
             file: None,
             server: None,
             policy: None,
+            probe: None,
         }
     }
 

@@ -1,3 +1,4 @@
+mod missing_tool;
 mod spelling;
 mod unknown_server;
 
@@ -8,7 +9,10 @@ use crate::model::{Approval, ApprovalSyntax, Effect, Surfaces};
 use crate::policy::{Entry, dead};
 use crate::syntax::Text;
 
-pub const RULE: Rule = rule!("allowlist-never-matches").on_file(check_file).on_policy(check_policy);
+pub const RULE: Rule = rule!("allowlist-never-matches")
+    .on_file(check_file)
+    .on_policy(check_policy)
+    .on_approvals(missing_tool::check_probed);
 
 /// Why an entry is dead, and the entry that would match.
 struct Dead<'a> {
@@ -30,6 +34,7 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
     for group in dead.chunk_by(|a, b| a.cause == b.cause && a.severity == b.severity) {
         report(out, group);
     }
+    missing_tool::check_locked(cx, out);
     other_tools(cx, out);
     if cx.file.role() == Role::CliPermissions {
         out.narrow_since(start, Surfaces::CLI);

@@ -1,0 +1,210 @@
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::scan::{PolicyArgs, Sources};
+use super::{Status, output};
+use crate::check::{Check, RuleSet, Settings, UserFiles};
+use crate::error::{self, Error};
+use crate::finding::Severity;
+use crate::lock::{LOCK_FILE, Lock};
+use crate::model::{Surfaces, Targets};
+use crate::probe::plan::{self, Plan, Planned};
+use crate::probe::{Call, Options, Survey, overview};
+use crate::project::Overlay;
+use crate::prose;
+use crate::report::{Format, Report, safe};
+use crate::rules::{self, Rule};
+use crate::tree::Workspace;
+
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project [default: the one around this folder]
+    path: Option<PathBuf>,
+    /// Whose environment to use (repeatable) [default: cli, unless the policy targets only the editor]
+    #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = ["editor", "cli"])]
+    surface: Vec<String>,
+    /// Probe only this server (repeatable)
+    #[arg(long, value_name = "NAME")]
+    server: Vec<String>,
+    /// Also call this tool, once
+    #[arg(long, value_name = "TOOL", requires = "server")]
+    call: Option<String>,
+    /// The call's arguments, as a JSON object [default: {}]
+    #[arg(long = "args", value_name = "JSON", requires = "call")]
+    arguments: Option<String>,
+    /// Record the tools of the project's servers in mcpolicy.lock
+    #[arg(long)]
+    lock: bool,
+    /// How long each server may take
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Start the servers without asking
+    #[arg(long, short)]
+    yes: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The lowest severity that gives exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "warning")]
+    fail_on: Severity,
+    /// Use this policy in place of the repository's mcpolicy.toml
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Also apply this policy, which the repository's cannot loosen
+    #[arg(long, value_name = "FILE")]
+    org_policy: Option<PathBuf>,
+    /// The folder that holds the user's files, in place of the home folder
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// What to do with the servers in ~/.cursor/mcp.json; only `check` starts them
+    #[arg(long, value_name = "MODE", default_value = "check")]
+    user_files: UserFiles,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    let options = Options { timeout: args.timeout, call: args.call()?, is_locking: args.lock };
+    let (workspace, folder) = args.project()?;
+    let policy = PolicyArgs {
+        policy: args.policy.clone(),
+        org_policy: args.org_policy.clone(),
+        surface: args.surface.clone(),
+        ..PolicyArgs::default()
+    };
+    let policies = policy.files()?.load_all(&workspace, &Rule::names())?;
+    let settings = policy.settings(args.user_files, RuleSet::All);
+    let check = Check { workspace: &workspace, policies: &policies, settings, overlay: &Overlay::default() };
+
+    let mut plan = Plan::make(check, &folder);
+    let lock = read_lock(&workspace)?;
+    let pruned = args.lock.then(|| plan.prune(lock.clone().unwrap_or_default()));
+    plan.servers.retain(|server| !server.is_users || args.user_files == UserFiles::Check);
+    plan.select(&args.server)?;
+    if options.call.is_some() && plan.surfaces == Surfaces::EDITOR | Surfaces::CLI {
+        return Err(Error::new("--call makes one call; choose `--surface cli` or `--surface editor`"));
+    }
+    confirm(&plan, args.yes)?;
+    let survey = survey(std::mem::take(&mut plan.servers), options)?;
+
+    // What was probed is reported, even for a team that declares only the cloud.
+    let surfaces = if plan.is_declared { plan.surfaces } else { Surfaces::empty() };
+    let settings = Settings { targets: Targets { surfaces, ..settings.targets }, ..settings };
+    let mut report = judge(Check { settings, overlay: &plan.files, ..check }, &survey, lock.as_ref());
+    report.unread.extend(plan.unusable);
+    report.notices.extend(overview::notices(&survey));
+    if plan.others > 0 {
+        report
+            .notices
+            .push(format!("Not probed: {} of clients other than Cursor.", prose::count(plan.others, "server")));
+    }
+    if let Some(pruned) = pruned {
+        report.notices.push(write_lock(&survey.update(pruned), &folder, &report)?);
+    }
+    let report = report.finish();
+    let (out, aside) = overview::render(&survey, &report, args.format, output::style());
+    output::print_aside(&aside);
+    output::print(&out)?;
+    let has_failure = report.findings.iter().any(|finding| finding.severity >= args.fail_on);
+    Ok(Status::of(has_failure, !report.unread.is_empty()))
+}
+
+impl Args {
+    fn call(&self) -> Result<Option<Call>, Error> {
+        let Some(tool) = self.call.clone() else { return Ok(None) };
+        if self.server.len() > 1 {
+            return Err(Error::new("--call takes one --server"));
+        }
+        // Parsed here because clap would repeat the value, which may hold a secret.
+        match serde_json::from_str::<serde_json::Value>(self.arguments.as_deref().unwrap_or("{}")) {
+            Ok(arguments) if arguments.is_object() => Ok(Some(Call { tool, arguments })),
+            Ok(_) => Err(Error::new("--args takes a JSON object, as in '{\"query\": \"orders\"}'")),
+            Err(error) => Err(Error::new(format!("--args is not JSON: {error}"))),
+        }
+    }
+
+    fn project(&self) -> Result<(Workspace, PathBuf), Error> {
+        let sources = Sources { home: self.home.clone(), ..Sources::default() };
+        let mut workspace = sources.discover(self.path.as_slice(), self.user_files)?;
+        if !workspace.named.is_empty() {
+            return Err(Error::new("`probe` takes a project's folder; choose among its servers with --server"));
+        }
+        let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.places.cwd).clone();
+        let folder = plan::choose_project(&mut workspace, &start)?;
+        Ok((workspace, folder))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = duration.filter(|duration| !duration.is_zero() && *duration <= LONGEST_TIMEOUT);
+    duration.ok_or_else(|| format!("expected a number above 0, up to {}", LONGEST_TIMEOUT.as_secs()))
+}
+
+fn confirm(plan: &Plan, is_confirmed: bool) -> Result<(), Error> {
+    let Some(listing) = plan.listing() else { return Ok(()) };
+    output::print_aside(&listing);
+    if !is_confirmed {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return Err(Error::new("there is no terminal to ask on; if you trust these servers, add --yes"));
+        }
+        output::print_aside("They run with your rights. Go on? [y/N] ");
+        let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Err(Error::new("nothing was probed"));
+        }
+    }
+    output::print_aside("\n");
+    Ok(())
+}
+
+/// On a terminal, shows which servers are still being waited for.
+fn survey(plans: Vec<Planned>, options: Options) -> Result<Survey, Error> {
+    let waiting = Mutex::new(plans.iter().map(|plan| plan.name.to_string()).collect::<Vec<_>>());
+    let spinner = indicatif::ProgressBar::new_spinner();
+    let show_all_but = |done: Option<String>| {
+        let Ok(mut waiting) = waiting.lock() else { return };
+        waiting.retain(|name| Some(name) != done.as_ref());
+        spinner.set_message(format!("Waiting for {}", safe::line(&prose::list(&*waiting, 4))));
+    };
+    show_all_but(None);
+    spinner.enable_steady_tick(Duration::from_millis(80));
+    let survey = Survey::take(plans, options, |plan| show_all_but(Some(plan.name.to_string())));
+    spinner.finish_and_clear();
+    survey
+}
+
+/// The probe's findings and the policy's rejections, settled as `check` settles its own.
+fn judge(check: Check, survey: &Survey, lock: Option<&Lock>) -> Report {
+    let (static_report, parts) = check.run(|cx, findings| {
+        let is_rejection = |finding: &&_| survey.servers.iter().any(|it| plan::rejects(finding, &it.plan.name));
+        let rejections = findings.iter().filter(is_rejection).cloned();
+        let mut part = check.settle(cx, rejections.chain(rules::check_probed(cx, survey, lock)).collect());
+        let is_probed =
+            |name: &String| cx.project.files.iter().any(|it| it.source().name == *name && it.client().has_surfaces);
+        part.files.retain(is_probed);
+        part
+    });
+    let mut report = Report { policies: static_report.policies, ..Report::about(check.workspace) };
+    parts.into_iter().for_each(|part| report.absorb(part));
+    report
+}
+
+fn read_lock(workspace: &Workspace) -> Result<Option<Lock>, Error> {
+    let lock = workspace.sites.first().map_or(Ok(None), Lock::read);
+    lock.map_err(|failure| Error::new(format!("cannot read {LOCK_FILE}: {}", error::reason(&failure))))
+}
+
+/// Returns a sentence that says what was done.
+fn write_lock(lock: &Lock, folder: &Path, report: &Report) -> Result<String, Error> {
+    // The servers in a file that could not be read would seem to be gone.
+    if !report.unread.is_empty() {
+        return Ok(format!("{LOCK_FILE} was left as it is."));
+    } else if lock.servers.is_empty() && !folder.join(LOCK_FILE).exists() {
+        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed its tools."));
+    }
+    lock.write(folder)
+        .map_err(|failure| Error::new(format!("cannot write {LOCK_FILE}: {}", error::reason(&failure))))?;
+    Ok(format!("{LOCK_FILE} records {}.", prose::count(lock.servers.len(), "server")))
+}

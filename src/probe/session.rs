@@ -1,0 +1,156 @@
+//! The client's side of the protocol: either lifecycle, and requests on top of it.
+
+use serde_json::{Value, json};
+
+use super::fault::{RpcError, strings};
+use super::wire::{Header, MOST_OUTPUT, Wire, header};
+use super::{Fault, mirror};
+
+/// The revision that has no handshake, and says who asks in every request.
+pub const MODERN: &str = "2026-07-28";
+/// The revisions that open with `initialize`, newest first.
+pub const LEGACY: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
+pub const MOST_PAGES: usize = 100;
+
+pub struct Session<'w> {
+    wire: &'w mut dyn Wire,
+    last_id: u64,
+    /// Empty until one is agreed.
+    pub version: &'static str,
+    capabilities: Value,
+}
+
+impl<'w> Session<'w> {
+    /// Opens with `initialize`, as Cursor does, and so meets a server of both eras in the one that Cursor gets.
+    pub fn open(wire: &'w mut dyn Wire) -> Result<Self, Fault> {
+        let mut session = Self { wire, last_id: 0, version: "", capabilities: Value::Null };
+        let refusal = match session.initialize(LEGACY[0]) {
+            Ok(()) => return Ok(session),
+            Err(fault @ (Fault::Rpc(_) | Fault::Status { code: 400, .. })) if session.version.is_empty() => fault,
+            Err(fault) => return Err(fault),
+        };
+        let offered = if let Fault::Rpc(error) = &refusal { error.supported.clone() } else { Vec::new() };
+        match LEGACY[1..].iter().find(|version| offered.iter().any(|offer| offer == *version)) {
+            Some(older) => session.initialize(older)?,
+            None => session.discover().map_err(|fault| match fault {
+                Fault::Rpc(error) if !error.supported.is_empty() => Fault::Versions(error.supported),
+                Fault::Versions(_) | Fault::Refused { .. } => fault,
+                // The server knows nothing of the newer revision, so its first answer is the one that says why.
+                _ if offered.is_empty() => refusal,
+                _ => Fault::Versions(offered),
+            })?,
+        }
+        Ok(session)
+    }
+
+    fn initialize(&mut self, wanted: &str) -> Result<(), Fault> {
+        let params = json!({ "protocolVersion": wanted, "capabilities": {}, "clientInfo": client_info() });
+        let mut result = self.request("initialize", params, Vec::new())?;
+        let chosen = result["protocolVersion"].as_str().ok_or_else(|| lacks("initialize", "protocolVersion"))?;
+        let known = LEGACY.into_iter().find(|version| *version == chosen);
+        self.version = known.ok_or_else(|| Fault::Versions(vec![chosen.to_owned()]))?;
+        self.capabilities = result["capabilities"].take();
+        self.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }), Vec::new())
+    }
+
+    fn discover(&mut self) -> Result<(), Fault> {
+        self.version = MODERN;
+        let mut result = self.request("server/discover", json!({}), Vec::new())?;
+        self.capabilities = result["capabilities"].take();
+        match strings(&result["supportedVersions"]) {
+            offered if offered.is_empty() => Err(lacks("server/discover", "supportedVersions")),
+            offered if offered.iter().any(|version| version == MODERN) => Ok(()),
+            offered => Err(Fault::Versions(offered)),
+        }
+    }
+
+    /// Whether the server declares `tools`, `prompts` or `resources`.
+    pub fn offers(&self, kind: &str) -> bool {
+        !self.capabilities[kind].is_null()
+    }
+
+    /// Every page of the server's `tools`, `prompts` or `resources`. A client may not ask for what is not declared.
+    pub fn list(&mut self, kind: &str) -> Result<Vec<Value>, Fault> {
+        let (method, mut items, mut size) = (format!("{kind}/list"), Vec::new(), 0);
+        if !self.offers(kind) {
+            return Ok(items);
+        }
+        let mut params = json!({});
+        for _ in 0..MOST_PAGES {
+            let mut page = self.request(&method, params, Vec::new())?;
+            size += page.to_string().len() as u64;
+            if size > MOST_OUTPUT {
+                return Err(Fault::TooMuchOutput);
+            }
+            items.append(page[kind].as_array_mut().ok_or_else(|| lacks(&method, kind))?);
+            match page["nextCursor"].as_str() {
+                Some(cursor) => params = json!({ "cursor": cursor }),
+                None => return Ok(items),
+            }
+        }
+        Err(Fault::Endless)
+    }
+
+    pub fn call(&mut self, name: &str, arguments: &Value, input_schema: &Value) -> Result<Value, Fault> {
+        let headers = if self.version == MODERN { mirror::headers(name, arguments, input_schema) } else { Vec::new() };
+        self.request("tools/call", json!({ "name": name, "arguments": arguments }), headers)
+    }
+
+    /// The result, which is an object.
+    fn request(&mut self, method: &str, mut params: Value, mut headers: Vec<Header>) -> Result<Value, Fault> {
+        if self.version == MODERN {
+            params["_meta"] = json!({
+                "io.modelcontextprotocol/protocolVersion": MODERN,
+                "io.modelcontextprotocol/clientInfo": client_info(),
+                "io.modelcontextprotocol/clientCapabilities": {},
+            });
+            headers.push(header("mcp-method", method));
+        }
+        self.last_id += 1;
+        self.send(&json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }), headers)?;
+        loop {
+            let batch = match self.wire.receive()? {
+                Value::Array(batch) => batch,
+                message => vec![message],
+            };
+            for mut message in batch {
+                // An error has no id when the server could not read the request's.
+                let is_answer = message["id"] == self.last_id || message["id"] == self.last_id.to_string();
+                if message.get("method").is_some() {
+                    self.reply(&message)?;
+                } else if !message["error"].is_null() && (is_answer || message["id"].is_null()) {
+                    return Err(Fault::Rpc(RpcError::of(&message["error"])));
+                } else if is_answer {
+                    return Some(message["result"].take())
+                        .filter(Value::is_object)
+                        .ok_or_else(|| lacks(method, "result"));
+                }
+            }
+        }
+    }
+
+    /// A legacy server may ask something of the client, and wait for the answer before it gives its own.
+    fn reply(&mut self, message: &Value) -> Result<(), Fault> {
+        let Some(id) = message.get("id").filter(|_| self.version != MODERN) else { return Ok(()) };
+        let reply = match message["method"].as_str() {
+            Some("ping") => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
+            _ => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32601, "message": "Method not found" } }),
+        };
+        self.send(&reply, Vec::new())
+    }
+
+    fn send(&mut self, message: &Value, mut headers: Vec<Header>) -> Result<(), Fault> {
+        if !self.version.is_empty() {
+            headers.push(header("mcp-protocol-version", self.version));
+        }
+        self.wire.send(message, &headers)
+    }
+}
+
+fn client_info() -> Value {
+    json!({ "name": "mcpolicy", "version": env!("CARGO_PKG_VERSION") })
+}
+
+fn lacks(method: &str, key: &str) -> Fault {
+    Fault::Malformed(format!("answered `{method}` without a valid `{key}`"))
+}

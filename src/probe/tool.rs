@@ -1,0 +1,39 @@
+//! One tool, as a server listed it.
+
+use serde_json::Value;
+
+use super::Redactor;
+use super::schema::{self, Flaw};
+use crate::lock;
+
+const LONGEST_NAME_SHOWN: usize = 200;
+
+#[derive(Clone)]
+pub struct Tool {
+    /// Fit to be shown or recorded.
+    pub name: String,
+    /// As the server gave it, secrets included.
+    pub definition: Value,
+    pub hash: String,
+    /// In bytes of compact JSON.
+    pub size: usize,
+    pub flaw: Option<Flaw>,
+}
+
+impl Tool {
+    pub fn new(mut definition: Value, is_modern: bool, redactor: &Redactor) -> Self {
+        definition.sort_all_objects();
+        Self {
+            name: redactor.clipped(definition["name"].as_str().unwrap_or_default(), LONGEST_NAME_SHOWN),
+            hash: lock::hash(&redactor.without_credentials(&definition)),
+            size: definition.to_string().len(),
+            flaw: schema::flaw(&definition, is_modern),
+            definition,
+        }
+    }
+
+    /// For matching only.
+    pub fn raw_name(&self) -> Option<&str> {
+        self.definition["name"].as_str()
+    }
+}

@@ -1,0 +1,34 @@
+use super::{Rule, Sink, VisitContext};
+use crate::probe::{self, Fault, Outcome};
+
+pub const RULE: Rule = rule!("auth-required").on_visit(check);
+
+fn check(cx: &VisitContext, out: &mut Sink) {
+    let refused_call = cx.visit.answer.as_ref().filter(|answer| answer.outcome == Outcome::Unauthorized);
+    let fault = cx.visit.fault.as_ref().filter(|fault| fault.is_unauthorized());
+    let (what, fault) = match (fault, refused_call) {
+        (Some(_), _) => ("wants credentials", fault),
+        (None, Some(answer)) => ("lists its tools but refuses the call as unauthorized", answer.fault.as_ref()),
+        (None, None) => return,
+    };
+    let has_headers = probe::headers(cx.server).next().is_some();
+    let (oauth, advice) = match fault {
+        Some(Fault::Refused { offers_oauth: true, .. }) if has_headers => {
+            (", and offers OAuth", "It did not accept the entry's headers. Correct them, or remove them and sign in.")
+        }
+        Some(Fault::Refused { offers_oauth: true, .. }) => (
+            ", and offers OAuth",
+            "Sign in from Cursor. The probe does not use that sign-in, so it can check no further.",
+        ),
+        Some(Fault::Refused { .. }) if has_headers => {
+            (", and offers no OAuth", "It did not accept the entry's headers. See that the token is current.")
+        }
+        Some(Fault::Refused { .. }) => (", and offers no OAuth", "Add the header that it expects to `headers`."),
+        _ => ("", "See that the server's credential is set, current, and has the scopes that it needs."),
+    };
+    let detail = fault.map(|fault| format!(": it {}{oauth}", cx.describe(fault))).unwrap_or_default();
+    out.warning(cx.head(), format!("`{}` {what}{detail}", cx.server.name))
+        .about(what)
+        .breaks(cx.invocation.surface)
+        .help(cx.help(advice));
+}

@@ -1,0 +1,12 @@
+use super::{Rule, Sink, VisitContext};
+use crate::prose;
+
+pub const RULE: Rule = rule!("stdout-noise").on_visit(check);
+
+fn check(cx: &VisitContext, out: &mut Sink) {
+    let Some((count, first)) = &cx.visit.output.noise else { return };
+    let (lines, first) = (prose::count(*count, "line"), cx.quote(first));
+    out.warning(cx.head(), format!("`{}` writes text that is not JSON-RPC to standard output", cx.server.name))
+        .about("")
+        .help(format!("It wrote {lines} of it, starting with «{first}». Send logs and banners to standard error."));
+}

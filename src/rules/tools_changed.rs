@@ -1,0 +1,35 @@
+use super::{Rule, Sink, VisitContext};
+use crate::lock::{LOCK_FILE, Record};
+use crate::{prose, secrets};
+
+pub const RULE: Rule = rule!("tools-changed").on_visit(check);
+
+fn check(cx: &VisitContext, out: &mut Sink) {
+    let lock = cx.lock.filter(|_| !cx.survey.options.is_locking && !cx.project.is_users());
+    let Some((lock, now)) = lock.zip(cx.probed.record()) else { return };
+    let (name, help) = (&cx.server.name, "Review its tools, then run `mcpolicy probe --lock` and commit the file.");
+    let Some(before) = lock.record(cx.server) else {
+        out.note(name, format!("{LOCK_FILE} has no record of `{name}`")).about("unrecorded").help(help);
+        return;
+    };
+    let (changed, added): (Vec<_>, Vec<_>) = unmatched(&now, before).partition(|tool| before.tools.contains_key(*tool));
+    let removed = unmatched(before, &now).filter(|tool| !now.tools.contains_key(*tool)).collect();
+    let changes = [("added", added), ("removed", removed), ("changed", changed)];
+    let changes = changes
+        .iter()
+        .filter(|(_, tools)| !tools.is_empty())
+        .map(|(verb, tools)| format!("{verb} {}", prose::quoted(tools.iter().map(|tool| secrets::masked(tool)), 5)));
+    let changes = changes.collect::<Vec<_>>().join("; ");
+    if !changes.is_empty() {
+        out.warning(name, format!("since {LOCK_FILE} was written, `{name}` has {changes}")).help(help);
+    } else if before.entry != now.entry {
+        let message = format!("the entry for `{name}` has changed, so `check` ignores its record in {LOCK_FILE}");
+        out.note(name, message).about("stale").help("Its tools are the same. Run `mcpolicy probe --lock`.");
+    }
+}
+
+/// By hash, which covers the name: a recorded name may be masked for one person and not for another.
+fn unmatched<'r>(record: &'r Record, other: &'r Record) -> impl Iterator<Item = &'r String> {
+    let known: foldhash::HashSet<_> = other.tools.values().collect();
+    record.tools.iter().filter(move |(_, hash)| !known.contains(hash)).map(|(name, _)| name)
+}
