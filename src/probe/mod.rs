@@ -95,8 +95,10 @@ impl Probed {
         let mut visits = Vec::<Visit>::new();
         for invocation in &plan.invocations {
             let twin = plan.invocations.iter().zip(&visits).find(|(other, _)| other.target == invocation.target);
-            let visit = twin.map(|(_, visit)| visit.clone());
-            visits.push(visit.unwrap_or_else(|| Visit::pay(invocation, options.call.as_ref(), options.timeout)));
+            visits.push(match twin {
+                Some((_, visit)) => visit.clone(),
+                None => Visit::to(&invocation.target, &invocation.redactor, options.call.as_ref(), options.timeout),
+            });
         }
         let mut probed = Self { plan, visits, difference: None };
         probed.difference = Difference::find(&probed, options.timeout);
@@ -110,6 +112,11 @@ impl Probed {
     /// The longest tool list that any surface got.
     pub fn tools(&self) -> Option<&[Tool]> {
         self.visits.iter().filter_map(|visit| visit.tools.as_deref()).max_by_key(|tools| tools.len())
+    }
+
+    /// The server's words, fit to be shown whichever surface heard them.
+    pub fn quote(&self, text: &str) -> String {
+        self.plan.invocations.iter().fold(text.to_owned(), |text, invocation| invocation.redactor.quote(&text))
     }
 
     pub fn record(&self) -> Option<Record> {

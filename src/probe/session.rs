@@ -77,12 +77,21 @@ impl<'w> Session<'w> {
         }
         let mut params = json!({});
         for _ in 0..MOST_PAGES {
-            let mut page = self.request(&method, params, Vec::new())?;
+            // An empty cursor is a valid one, but some servers mean "no more" by it, and then refuse it or start over.
+            let may_be_past_end = params["cursor"] == "";
+            let mut page = match self.request(&method, params, Vec::new()) {
+                Err(Fault::Rpc(_)) if may_be_past_end => return Ok(items),
+                page => page?,
+            };
             size += page.to_string().len() as u64;
             if size > MOST_OUTPUT {
                 return Err(Fault::TooMuchOutput);
             }
-            items.append(page[kind].as_array_mut().ok_or_else(|| lacks(&method, kind))?);
+            let listed = page[kind].as_array_mut().ok_or_else(|| lacks(&method, kind))?;
+            if may_be_past_end && listed.first() == items.first() {
+                return Ok(items);
+            }
+            items.append(listed);
             match page["nextCursor"].as_str() {
                 Some(cursor) => params = json!({ "cursor": cursor }),
                 None => return Ok(items),
@@ -114,8 +123,9 @@ impl<'w> Session<'w> {
                 message => vec![message],
             };
             for mut message in batch {
-                // An error has no id when the server could not read the request's.
-                let is_answer = message["id"] == self.last_id || message["id"] == self.last_id.to_string();
+                // The official client also accepts the id as a string. An error has none if the request was unreadable.
+                let id = message["id"].as_u64().or_else(|| message["id"].as_str()?.parse().ok());
+                let is_answer = id == Some(self.last_id);
                 if message.get("method").is_some() {
                     self.reply(&message)?;
                 } else if !message["error"].is_null() && (is_answer || message["id"].is_null()) {

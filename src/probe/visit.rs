@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::invocation::Target;
 use super::session::{MODERN, Session};
 use super::wire::{Address, Deadline, LegacySse, Output, Stdio, Streamable, Wire};
-use super::{Answer, Call, Fault, Invocation, Redactor, Tool};
+use super::{Answer, Call, Fault, Redactor, Tool};
 
 /// How far a server came.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,10 +44,6 @@ struct Errand<'e> {
 }
 
 impl Visit {
-    pub fn pay(invocation: &Invocation, call: Option<&Call>, timeout: Duration) -> Self {
-        Self::to(&invocation.target, &invocation.redactor, call, timeout)
-    }
-
     pub(super) fn to(target: &Target, redactor: &Redactor, call: Option<&Call>, timeout: Duration) -> Self {
         let errand = Errand { call, redactor, started: Instant::now(), deadline: Deadline::after(timeout) };
         match target {

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::{ApprovalsContext, Rule, Sink};
 use crate::model::Effect;
-use crate::probe::Tool;
+use crate::probe::{Probed, Tool};
 use crate::prose;
 
 pub const RULE: Rule = rule!("risky-approval").on_approvals(check);
@@ -24,7 +24,8 @@ fn check(cx: &ApprovalsContext, out: &mut Sink) {
             };
             let approved =
                 probed.tools().unwrap_or_default().iter().filter(|tool| tool.raw_name().is_some_and(is_approved));
-            let risky = prose::list(approved.filter_map(|tool| Some(format!("`{}` ({})", tool.name, risk(tool)?))), 5);
+            let risky =
+                prose::list(approved.filter_map(|tool| Some(format!("`{}` ({})", tool.name, risk(probed, tool)?))), 5);
             if !risky.is_empty() {
                 out.note(entry, format!("`{entry}` lets `{server}` run {risky} without asking"))
                     .help("Approve by name only the tools that are safe to run unseen.")
@@ -34,7 +35,7 @@ fn check(cx: &ApprovalsContext, out: &mut Sink) {
     }
 }
 
-fn risk(tool: &Tool) -> Option<String> {
+fn risk(probed: &Probed, tool: &Tool) -> Option<String> {
     let hints = &tool.definition["annotations"];
     if hints["destructiveHint"] == true && hints["readOnlyHint"] != true {
         return Some("says it is destructive".to_owned());
@@ -44,5 +45,5 @@ fn risk(tool: &Tool) -> Option<String> {
     // `yolo_model` names a detector, and is no switch.
     let flags = parameters.iter().filter(|(_, schema)| !matches!(schema["type"].as_str(), Some("string" | "number")));
     let switch = flags.map(|(name, _)| name).find(|name| SWITCHES.iter().any(|part| letters(name).contains(part)))?;
-    Some(format!("takes `{}`, which skips its own approvals", crate::secrets::masked(switch)))
+    Some(format!("takes `{}`, which skips its own approvals", probed.quote(switch)))
 }

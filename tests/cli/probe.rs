@@ -54,6 +54,13 @@ fn a_sound_server_is_described_and_no_tool_is_called() {
 }
 
 #[test]
+fn an_empty_cursor_that_leads_nowhere_ends_the_list() {
+    let sandbox = project(json!({ "copies": 3, "page_size": 2, "ends_with_empty_cursor": true }));
+    let report = sandbox.probe("--format json").expect(0, &[]).json();
+    assert_eq!(report["servers"][0]["tools"].as_array().unwrap().len(), 3);
+}
+
+#[test]
 fn speaks_old_and_new_revisions() {
     project(json!({ "protocol": "2024-11-05" })).probe("").expect(0, &["2024-11-05"]);
     project(json!({ "protocol": "2026-07-28" })).probe("").expect(0, &["speaks only revision 2026-07-28"]);

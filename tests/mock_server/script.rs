@@ -19,6 +19,8 @@ pub struct Script {
     tools_with: HashMap<String, Vec<Value>>,
     /// With 0, the pages never end.
     page_size: Option<usize>,
+    /// Gives the last page an empty cursor, which leads back to the first.
+    ends_with_empty_cursor: bool,
     capabilities: Option<Value>,
     /// The only revision that it speaks. By default, it accepts the one that `initialize` asks for.
     protocol: Option<String>,
@@ -99,7 +101,7 @@ impl Script {
                 let info = json!({ "name": "mock", "version": "1" });
                 Ok(json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": info }))
             }
-            "tools/list" => Ok(self.page(params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap()))),
+            "tools/list" => Ok(self.page(params["cursor"].as_str().map_or(0, |at| at.parse().unwrap_or(0)))),
             "prompts/list" => Ok(json!({ "prompts": [{ "name": "a" }] })),
             "resources/list" => {
                 Ok(json!({ "resources": [{ "name": "a", "uri": "a:a" }, { "name": "b", "uri": "a:b" }] }))
@@ -123,6 +125,8 @@ impl Script {
         let mut page = json!({ "tools": tools[start..end] });
         if end < tools.len() {
             page["nextCursor"] = end.to_string().into();
+        } else if self.ends_with_empty_cursor {
+            page["nextCursor"] = "".into();
         }
         page
     }
