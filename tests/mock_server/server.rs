@@ -58,7 +58,6 @@ fn serve(script: &Script) {
     }
 }
 
-#[expect(clippy::zombie_processes, reason = "it is there to be left behind")]
 fn spawn_idler(leaves_group: bool) -> u32 {
     let mut command = Command::new(env::current_exe().unwrap());
     command.arg("--idle").stdin(Stdio::null());
