@@ -152,13 +152,14 @@ pub fn rejects(finding: &Finding, name: &Text) -> bool {
 fn unusable(file: &ConfigFile, surfaces: Surfaces) -> Option<&'static str> {
     // The editor reportedly ignores `type`.
     let is_tolerated = |defect: &Defect| surfaces == Surfaces::EDITOR && matches!(defect, Defect::WrongType { .. });
+    let mut defects = file.servers.iter().flat_map(|server| &server.defects);
     if file.kind.is_stray() {
         None
     } else if file.document.is_broken() {
         Some("it does not parse")
     } else if !matches!(file.document.encoding, Encoding::Utf8 | Encoding::Utf8WithBom) {
         Some("it is not UTF-8")
-    } else if file.is_dropped() && !file.servers.iter().flat_map(|server| &server.defects).all(is_tolerated) {
+    } else if !defects.all(is_tolerated) {
         Some("an invalid entry makes Cursor drop all its servers")
     } else {
         None
