@@ -1,12 +1,13 @@
 //! A linter and policy checker for a team's MCP configuration, Cursor first.
 //!
-//! Data flows one way: `tree`, `syntax`, `clients`, `model`, `rules`, `check`, and then `report` or `fix`.
+//! Data flows one way: `tree`, `discovery`, `syntax`, `clients`, `model`, `rules`, `check`, and then `report` or `fix`.
 //! The command line is the interface; these modules are public for the tests, and may change freely.
 
 mod allowlist;
 mod check;
 pub mod cli;
 pub mod clients;
+mod discovery;
 pub mod document;
 mod error;
 mod finding;
@@ -24,5 +25,6 @@ pub mod rules;
 mod secrets;
 pub mod syntax;
 mod tree;
+mod values;
 
 use error::Error;

@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::discovery::Site;
 use crate::model::Server;
-use crate::tree::Site;
 use crate::{document, secrets};
 
 pub const LOCK_FILE: &str = "mcpolicy.lock";

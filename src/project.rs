@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use crate::clients::{Client, Contents, FileKind, Role};
+use crate::discovery::{Found, Places, Scope, Site};
 use crate::document::{self, Document};
 use crate::lock::{LOCK_FILE, Lock};
-use crate::model::path::{self, Anchor};
 use crate::model::{Approval, EnvFile, Server};
 use crate::syntax::{Format, Node, Source, Span, Value, env_file};
-use crate::tree::{self, Found, Places, Scope, Site};
+use crate::tree::{self};
+use crate::values::path::{self, Anchor};
 
 /// Contents that stand in for what is on disk, while fixes are worked out.
 pub type Overlay = HashMap<PathBuf, Vec<u8>>;
@@ -56,7 +57,7 @@ impl<'s> Project<'s> {
         let mut unread: Vec<_> = failures.map(|(path, error)| Unread::new(name(path), error)).collect();
         let mut files = Vec::with_capacity(site.files.len());
         for found in site.files.iter().filter(|found| !is_excluded(&found.path)) {
-            let bytes = overlay.get(&found.path).cloned().map_or_else(|| site.tree.read_found(found), Ok);
+            let bytes = overlay.get(&found.path).cloned().map_or_else(|| site.read(found), Ok);
             match bytes {
                 Ok(bytes) if found.kind.is_stray() && !mentions_servers(&bytes) => {}
                 Ok(bytes) => files.push(ConfigFile::new(found, name(&found.path), &bytes)),

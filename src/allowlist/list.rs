@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use crate::document::{self, Document, Encoding};
 use crate::finding::Authority;
-use crate::model::path;
 use crate::policy::{self, Entry, Kind, Policy, RuleNames, Subject};
 use crate::syntax::{Format, Source, Text};
+use crate::values::path;
 use crate::{Error, prose, secrets};
 
 pub struct List {

@@ -11,9 +11,9 @@ use super::list::Verdict;
 use super::{Distinct, Fleet, List, detail, heading};
 use crate::clients::CURSOR;
 use crate::inventory::Coverage;
-use crate::model::path;
 use crate::policy::{Entry, Kind, breadth, dead, difference, tight};
 use crate::report::{Style, safe};
+use crate::values::path;
 use crate::{parallel, prose};
 
 const LAUNCHER_PATHS: &str = "Cursor's documentation expects a launcher's full path, such as /usr/local/bin/npx, where its SDK compares \

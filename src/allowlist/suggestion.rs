@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::list::Verdict;
 use super::{Distinct, Fleet, List};
 use crate::clients::CURSOR;
-use crate::model::path;
 use crate::policy::{Entry, Kind, breadth, tight};
 use crate::report::safe;
 use crate::syntax::Text;
+use crate::values::path;
 use crate::{parallel, prose};
 
 pub struct Suggestion {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::{Change, Item};
 use crate::model::Server;
-use crate::report::{Change, Item};
 use crate::rules::Context;
 use crate::{finding, prose};
 

@@ -1,6 +1,7 @@
 //! Runs the rules over a workspace.
 
 mod changes;
+mod outcome;
 mod settle;
 pub mod since;
 
@@ -8,14 +9,15 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
+use crate::discovery::{Site, Workspace};
 use crate::finding::{Authority, Finding};
 use crate::model::Targets;
 use crate::policy::{Loaded, Place, Policies};
 use crate::project::{Overlay, Project};
-use crate::report::Report;
 use crate::rules::{self, Context, PolicyContext, Rule};
-use crate::tree::{Site, Tree, Workspace};
+use crate::tree::Tree;
 use crate::{parallel, prose};
+pub use outcome::{Change, Item, Report, Since};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum UserFiles {

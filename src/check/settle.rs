@@ -1,10 +1,9 @@
 //! The one pass after the rules: targets, severity, exceptions, and which fixes may be offered.
 
-use super::{Check, UserFiles};
+use super::{Check, Report, UserFiles};
 use crate::document::Encoding;
 use crate::finding::{Finding, Severity};
 use crate::project::ConfigFile;
-use crate::report::Report;
 use crate::rules::Context;
 
 impl Check<'_> {

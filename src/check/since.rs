@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Check, changes};
+use super::{Check, Report, Since, changes};
 use crate::Error;
+use crate::discovery::Workspace;
 use crate::finding::{Authority, Finding, Severity};
 use crate::policy::{Loaded, PolicyFiles};
 use crate::project::Overlay;
-use crate::report::{Report, Since};
 use crate::rules::{Context, Rule};
-use crate::tree::{Origin, Tree, Workspace};
+use crate::tree::{Origin, Tree};
 
 const MERGE_FIRST: &str = " The policy in this change would pass it: merge the policy change first, on its own.";
 

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use super::scan::{PolicyArgs, Sources};
 use super::{Status, output};
 use crate::check::since::Base;
-use crate::check::{Check, RuleSet, UserFiles};
+use crate::check::{Check, Report, RuleSet, UserFiles};
 use crate::error::{self, Error};
 use crate::finding::Severity;
 use crate::fix::{self, Plan};
 use crate::project::Overlay;
-use crate::report::{Format, Report, summary};
+use crate::report::{Format, summary};
 use crate::rules::Rule;
 
 #[derive(clap::Args)]

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::scan::{PolicyArgs, Sources};
 use super::{Status, output};
 use crate::check::{Check, RuleSet, UserFiles};
+use crate::discovery::{POLICY_FILE, Scope};
 use crate::error::{self, Error};
 use crate::policy::Loaded;
 use crate::policy::first::{self, Line};
@@ -13,7 +14,7 @@ use crate::project::Overlay;
 use crate::prose;
 use crate::report::safe;
 use crate::rules::Context;
-use crate::tree::{POLICY_FILE, Scope, repository_root};
+use crate::tree::repository_root;
 
 #[derive(clap::Args)]
 pub struct Args {

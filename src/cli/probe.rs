@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::scan::{PolicyArgs, Sources};
 use super::{Status, output};
-use crate::check::{Check, RuleSet, Settings, UserFiles};
+use crate::check::{Check, Report, RuleSet, Settings, UserFiles};
+use crate::discovery::Workspace;
 use crate::error::{self, Error};
 use crate::finding::Severity;
 use crate::lock::{LOCK_FILE, Lock};
@@ -14,9 +15,8 @@ use crate::probe::plan::{self, Plan, Planned};
 use crate::probe::{Call, Options, Survey, overview};
 use crate::project::Overlay;
 use crate::prose;
-use crate::report::{Format, Report, safe};
+use crate::report::{Format, safe};
 use crate::rules::{self, Rule};
-use crate::tree::Workspace;
 
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 

@@ -7,9 +7,10 @@ use clap::builder::PossibleValuesParser;
 
 use crate::Error;
 use crate::check::{RuleSet, Settings, UserFiles};
+use crate::discovery::{Places, Workspace};
 use crate::model::{Surfaces, Systems, Targets};
 use crate::policy::PolicyFiles;
-use crate::tree::{Origin, Places, Workspace};
+use crate::tree::Origin;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "What to read")]

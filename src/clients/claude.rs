@@ -2,9 +2,9 @@
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
 use super::{Client, Contents, EVERYWHERE, FileSpec, Key, NOWHERE, Role, Schema, Tolerance, entry};
-use crate::model::template::Form;
 use crate::model::{Approval, ApprovalSyntax, Effect, Server};
 use crate::syntax::Node;
+use crate::values::template::Form;
 
 pub static CLAUDE: Client = Client {
     id: "claude",

@@ -2,9 +2,9 @@
 
 use super::schema::Shape::{Any, Object, OneOf, Text, TextMap, Texts};
 use super::{Client, Contents, EVERYWHERE, FileSpec, Key, Leniency, NOWHERE, Role, Schema, Tolerance};
-use crate::model::template::Form;
 use crate::model::{Approval, ApprovalSyntax, Effect, Surfaces};
 use crate::syntax::Node;
+use crate::values::template::Form;
 
 pub static CURSOR: Client = Client {
     id: "cursor",

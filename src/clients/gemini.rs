@@ -2,9 +2,9 @@
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
 use super::{Client, Contents, EVERYWHERE, FileSpec, Key, Leniency, NOWHERE, Schema, Tolerance, entry};
-use crate::model::template::Form;
 use crate::model::{Approval, Launch, Remote, Server, ToolPattern, Transport};
 use crate::syntax::Node;
+use crate::values::template::Form;
 
 pub static GEMINI: Client = Client {
     id: "gemini",

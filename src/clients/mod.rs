@@ -8,9 +8,9 @@ mod gemini;
 mod schema;
 mod vscode;
 
-use crate::model::template::Form;
 use crate::model::{Approval, Server, Surfaces};
 use crate::syntax::{Format, Node};
+use crate::values::template::Form;
 pub use cursor::{CURSOR, INHERITED_ON_UNIX, INHERITED_ON_WINDOWS};
 pub use entry::looks_like_server;
 pub use schema::{A_LIST, A_STRING, AN_OBJECT, Key, Schema};

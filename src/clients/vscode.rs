@@ -2,9 +2,9 @@
 
 use super::schema::Shape::{Any, Text, Texts};
 use super::{Client, Contents, EVERYWHERE, FileSpec, Key, NOWHERE, Role, Schema, entry};
-use crate::model::template::Form;
 use crate::model::{Approval, ToolPattern};
 use crate::syntax::Node;
+use crate::values::template::Form;
 
 pub static VSCODE: Client = Client {
     id: "vscode",

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::Error;
+use crate::check::Report;
 use crate::finding::{Edit, Finding, Safety};
 use crate::project::Overlay;
-use crate::report::Report;
 use crate::syntax::{self, Format, Source, Span};
 
 /// One repair can uncover another, but never many in a row.

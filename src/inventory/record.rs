@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{State, Status};
+use crate::model::launch::Family;
 use crate::model::{Launch, Server, Surfaces, Transport};
 use crate::policy::{Kind, Subject};
 use crate::project::ConfigFile;
@@ -89,7 +90,7 @@ fn identify(launch: &Launch) -> (String, Option<String>) {
     if let Some(url) = launch.bridged_url() {
         return (without_query(&url.to_string()), None);
     }
-    if let Some(package) = launch.packages.first().filter(|_| step.launcher != "node") {
+    if let Some(package) = launch.packages.first().filter(|_| step.family != Family::Node) {
         let version = package.version.as_ref().map(|version| version.to_string().trim_start_matches("==").to_owned());
         return (package.to_string(), (!package.is_foreign).then(|| version.unwrap_or_else(|| "unpinned".to_owned())));
     }

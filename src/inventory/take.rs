@@ -6,12 +6,12 @@ use super::status::Verdicts;
 use super::{Coverage, FORMAT_NAME, Inventory, Record, VERSION};
 use crate::check::{Check, RuleSet};
 use crate::clients::Client;
+use crate::discovery::{Places, Scope, Site};
 use crate::finding::Finding;
 use crate::model::{Server, Surfaces, ToolPattern};
 use crate::policy::Subject;
 use crate::project::Unread;
 use crate::rules::Context;
-use crate::tree::{Places, Scope, Site};
 
 /// What one site adds.
 #[derive(Default)]

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Ecosystem, Package, version};
+use super::{Ecosystem, Package};
+use crate::values::version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,7 +1,7 @@
 //! Entries and settings that let a tool run without asking, or forbid it.
 
-use super::wildcard::Wildcard;
 use crate::syntax::Text;
+use crate::values::wildcard::Wildcard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {

@@ -2,8 +2,8 @@
 
 use url::{Host, Url};
 
-use super::template;
-use super::wildcard::UNKNOWN;
+use crate::values::template;
+use crate::values::wildcard::UNKNOWN;
 
 /// Survives URL parsing in a host, a path or a query, and then becomes [`UNKNOWN`] again.
 const MARK: &str = "x0unknown0x";

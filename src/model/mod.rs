@@ -5,13 +5,8 @@ mod approval;
 mod endpoint;
 pub mod launch;
 mod package;
-pub mod path;
-pub mod placeholder;
 mod server;
 mod targets;
-pub mod template;
-pub mod version;
-pub mod wildcard;
 
 pub use approval::{Approval, ApprovalSyntax, Effect, ToolPattern};
 pub use endpoint::{Endpoint, Reach};

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::version::{self, Versions};
-use super::{path, template};
 use crate::syntax::Text;
+use crate::values::version::{self, Versions};
+use crate::values::{path, template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ecosystem {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Endpoint, Launch};
+use super::{Endpoint, Launch, advisory};
 use crate::syntax::{Member, Node, Text};
 
 pub struct Server {
@@ -131,6 +131,11 @@ impl Server {
     /// Everything that the entry could make a client run or contact.
     pub fn transports(&self) -> impl Iterator<Item = &Transport> {
         self.transport.iter().chain(&self.alternatives)
+    }
+
+    pub fn runs_malware(&self) -> bool {
+        let packages = self.launches().flat_map(|launch| &launch.packages);
+        packages.flat_map(advisory::affecting).any(|advisory| advisory.kind == advisory::Kind::Malicious)
     }
 
     pub fn launches(&self) -> impl Iterator<Item = &Launch> {

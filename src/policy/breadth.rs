@@ -2,9 +2,10 @@
 
 use super::url::UrlPattern;
 use super::{Entry, Matcher};
-use crate::model::launch::Step;
-use crate::model::{Ecosystem, Launch, path};
+use crate::model::launch::{Family, Step};
+use crate::model::{Ecosystem, Launch};
 use crate::syntax::Text;
+use crate::values::path;
 
 /// Domains under which anyone can get a host.
 const OPEN_DOMAINS: &[&str] = &[
@@ -106,7 +107,7 @@ fn contrived_command(written: &str) -> Option<String> {
         return Some(format!("sh -c {STRANGER}; {}", filled(after)));
     }
     let launch = launch_of(&filled(written));
-    let target = launch.steps.iter().rfind(|step| !step.launcher.is_empty())?.target.as_ref()?.span().range();
+    let target = launch.steps.iter().rfind(|step| step.family != Family::Unknown)?.target.as_ref()?.span().range();
     let insertion = match launch.packages.first().map(|package| package.ecosystem) {
         _ if before.len() < target.start => format!("x {STRANGER}{}", if after.starts_with(' ') { "" } else { " " }),
         Some(Ecosystem::Npm) if before.len() < target.end && before.ends_with('@') => format!("npm:{STRANGER}"),

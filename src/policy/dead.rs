@@ -2,7 +2,7 @@
 
 use super::{Entry, Matcher};
 use crate::clients::CURSOR;
-use crate::model::template::{self, Variable};
+use crate::values::template::{self, Variable};
 
 pub struct Dead {
     pub cause: &'static str,

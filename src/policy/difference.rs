@@ -3,9 +3,10 @@
 use similar::{Algorithm, DiffOp};
 
 use super::{Entry, Kind, Matcher};
-use crate::model::wildcard::Wildcard;
-use crate::model::{Endpoint, path};
+use crate::model::Endpoint;
 use crate::prose;
+use crate::values::path;
+use crate::values::wildcard::Wildcard;
 
 /// A set of hashed trigrams: comparing two is a few instructions, so every entry can be tried for every server.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use super::difference::Signature;
 use super::package::PackagePattern;
 use super::url::UrlPattern;
 use super::{Kind, Scope, Subject};
-use crate::model::wildcard::Wildcard;
 use crate::syntax::Text;
+use crate::values::wildcard::Wildcard;
 
 pub struct Entry {
     /// Trimmed, as Cursor trims it.

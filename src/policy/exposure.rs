@@ -2,8 +2,10 @@
 
 use super::{Entry, Kind, Matcher, Subject};
 use crate::clients::Client;
-use crate::model::{Launch, Transport, path};
+use crate::model::launch::Family;
+use crate::model::{Launch, Transport};
 use crate::syntax::{MASK, Text};
+use crate::values::path;
 
 /// Worked out once for all entries.
 pub struct Exposure<'t> {
@@ -22,7 +24,7 @@ impl<'t> Exposure<'t> {
                 subjects.push((step.program.clone(), Subject::new(Kind::Command, &words.join(" "), client)));
             }
             let relayed =
-                step.target.iter().filter(|target| step.launcher == "mcp-remote" && !target.raw().contains("://"));
+                step.target.iter().filter(|target| step.family == Family::McpRemote && !target.raw().contains("://"));
             subjects.extend(relayed.map(|url| {
                 (url.clone(), Subject::new(Kind::Url, if url.raw().contains('$') { MASK } else { url.raw() }, client))
             }));

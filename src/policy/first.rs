@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Kind, package, tight};
 use crate::clients::Client;
-use crate::model::{EnvFile, Package, Server, Transport, version};
+use crate::model::{EnvFile, Package, Server, Transport};
+use crate::values::version;
 
 const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` enforces it.
 

@@ -8,11 +8,12 @@ use foldhash::HashMap;
 
 use super::{Policies, Policy, RuleNames};
 use crate::Error;
+use crate::discovery::{Places, Scope, Site, Workspace};
 use crate::document::Document;
 use crate::finding::Authority;
 use crate::parallel;
 use crate::syntax::Format;
-use crate::tree::{self, MAX_FILE_SIZE, Places, Scope, Site, Tree, Workspace};
+use crate::tree::{self, MAX_FILE_SIZE, Tree};
 
 /// `--policy` and `--org-policy`, as canonical paths.
 #[derive(Clone, Default)]

@@ -23,9 +23,9 @@ use jiff::civil::Date;
 
 use crate::clients::Client;
 use crate::finding::{Authority, Severity};
-use crate::model::wildcard::Wildcard;
 use crate::model::{Targets, ToolPattern};
 use crate::syntax::{Location, Source, Text};
+use crate::values::wildcard::Wildcard;
 pub use allowance::Allowance;
 pub use entry::{Entry, Matcher, Network, Verdict, admission};
 pub use exposure::Exposure;

@@ -1,10 +1,11 @@
 //! Package entries, which go by what really runs.
 
-use crate::model::launch::{Doubt, can_load_code};
-use crate::model::version::Versions;
-use crate::model::wildcard::Wildcard;
-use crate::model::{Ecosystem, EnvFile, Launch, Package, Server, Setting, path, template};
+use crate::model::launch::{Doubt, Family, can_load_code};
+use crate::model::{Ecosystem, EnvFile, Launch, Package, Server, Setting};
 use crate::syntax::Text;
+use crate::values::version::Versions;
+use crate::values::wildcard::Wildcard;
+use crate::values::{path, template};
 
 pub struct PackagePattern {
     pub ecosystem: Ecosystem,
@@ -44,7 +45,12 @@ impl PackagePattern {
             self.ecosystem != Ecosystem::Oci && !self.name.prefix().is_empty() && self.name.matches(&name)
         };
         let installed = || {
-            launch.steps.iter().filter(|step| step.launcher.is_empty()).map(|step| &step.program).find(is_its_command)
+            launch
+                .steps
+                .iter()
+                .filter(|step| step.family == Family::Unknown)
+                .map(|step| &step.program)
+                .find(is_its_command)
         };
         found.map(|package| &package.spec).or_else(installed).or(launch.is_bottomless.then_some(&launch.command))
     }

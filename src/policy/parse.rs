@@ -8,9 +8,10 @@ use super::{Exception, Expiry, Globs, Kind, Policy, Scope};
 use crate::clients::{CLIENTS, Client};
 use crate::document::{Document, Encoding};
 use crate::finding::{Authority, Finding, Severity};
-use crate::model::wildcard::Wildcard;
-use crate::model::{ApprovalSyntax, Ecosystem, Package, Surfaces, Systems, ToolPattern, version};
+use crate::model::{ApprovalSyntax, Ecosystem, Package, Surfaces, Systems, ToolPattern};
 use crate::syntax::{Location, Member, Node, Text};
+use crate::values::version;
+use crate::values::wildcard::Wildcard;
 use crate::{Error, prose};
 
 /// Each section, with its keys where they are fixed.

@@ -7,7 +7,7 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use jiff::civil::Date;
 
 use super::Expiry;
-use crate::model::wildcard::Wildcard;
+use crate::values::wildcard::Wildcard;
 
 /// A file that is being judged, and when.
 #[derive(Clone, Copy)]

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::clients::Client;
-use crate::model::wildcard::{UNKNOWN, Wildcard};
-use crate::model::{Endpoint, Transport, template};
+use crate::model::{Endpoint, Transport};
 use crate::syntax::{MASK, Text};
+use crate::values::template;
+use crate::values::wildcard::{UNKNOWN, Wildcard};
 
 /// The two kinds of entry that Cursor's dashboard has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -2,9 +2,9 @@
 
 use super::{Entry, Kind, Subject, breadth, dead};
 use crate::clients::Client;
-use crate::model::path::{self, Personal};
-use crate::model::template;
 use crate::syntax::{MASK, Text};
+use crate::values::path::{self, Personal};
+use crate::values::template;
 
 /// Wildcards stand only where a value differs by person or is secret. The error says why there is no such entry.
 pub fn entry_for(kind: Kind, shown: &str, client: &Client) -> Result<String, &'static str> {

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 
 use super::Subject;
 use crate::model::Endpoint;
-use crate::model::wildcard::{UNKNOWN, Wildcard};
+use crate::values::wildcard::{UNKNOWN, Wildcard};
 
 pub struct UrlPattern {
     /// Cursor's older matcher first tries the entry as one plain wildcard.

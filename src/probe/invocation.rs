@@ -9,9 +9,9 @@ use super::Redactor;
 use super::wire::{Address, Program};
 use crate::clients::{Client, INHERITED_ON_UNIX, INHERITED_ON_WINDOWS};
 use crate::model::launch::shell;
-use crate::model::template::{self, Form, Variable};
 use crate::model::{Launch, Remote, Server, Setting, Surfaces, Transport};
 use crate::syntax::{Text, env_file};
+use crate::values::template::{self, Form, Variable};
 use crate::{document, error, prose, secrets, tree};
 
 #[derive(Clone, PartialEq, Eq)]

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::{Invocation, MODERN, Outcome, Probed, Survey, Visit, describe};
+use crate::check::Report;
 use crate::model::Surfaces;
-use crate::report::{Format, Report, Style, json, safe, table};
+use crate::report::{Format, Style, json, safe, table};
 use crate::secrets;
 
 const COLUMNS: [&str; 10] =

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::invocation::{self, Invocation, Situation};
 use crate::check::Check;
+use crate::discovery::{Site, Workspace};
 use crate::document::Encoding;
 use crate::finding::Finding;
 use crate::lock::{self, Lock};
@@ -12,7 +13,6 @@ use crate::project::{ConfigFile, Overlay, Unread};
 use crate::report::safe;
 use crate::rules::Context;
 use crate::syntax::Text;
-use crate::tree::{Site, Workspace};
 use crate::{Error, prose};
 
 /// The rules whose findings keep a server from being started.

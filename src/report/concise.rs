@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Report, Style, safe, summary};
+use super::{Style, safe, summary};
+use crate::check::Report;
 use crate::finding::Finding;
 use crate::syntax::Position;
 

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Report, full_message, safe, summary};
+use super::{full_message, safe, summary};
+use crate::check::Report;
 use crate::finding::Severity;
 
 const LONGEST_MESSAGE: usize = 3000;

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Report, full_message, json, summary};
+use super::{full_message, json, summary};
+use crate::check::Report;
 use crate::finding::Severity;
 
 pub fn render(report: &Report) -> String {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Report, safe};
+use super::safe;
+use crate::check::Report;
 use crate::finding::{Safety, Severity};
 use crate::project::Unread;
 use crate::syntax::{Location, Position};

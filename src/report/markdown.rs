@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Change, Item, Report, safe, summary};
+use super::{safe, summary};
+use crate::check::{Change, Item, Report};
 use crate::finding::Severity;
 
 /// GitHub refuses a step summary above 1 MiB.

@@ -4,7 +4,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Report, full_message, json, summary};
+use super::{full_message, json, summary};
+use crate::check::Report;
 use crate::finding::{Finding, Safety};
 use crate::rules::{RULES, Rule};
 use crate::syntax::Location;

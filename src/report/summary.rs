@@ -1,6 +1,7 @@
 //! The lines that close a report.
 
-use super::{Report, safe};
+use super::safe;
+use crate::check::Report;
 use crate::finding::{Safety, Severity};
 use crate::project::Unread;
 use crate::prose::{self, count};

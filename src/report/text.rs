@@ -6,7 +6,8 @@ use anstyle::AnsiColor;
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
-use super::{Report, concise, safe, summary};
+use super::{concise, safe, summary};
+use crate::check::Report;
 use crate::finding::{Finding, Severity};
 use crate::policy;
 use crate::syntax::{Source, Span};

@@ -1,5 +1,6 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::Safety;
+use crate::model::launch::Family;
 use crate::model::{Endpoint, Reach};
 
 pub const RULE: Rule = rule!("cloud-unsupported-transport").on_server(check).blocking();
@@ -20,7 +21,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         return;
     }
     let name = &server.name;
-    let (finding, help) = if let Some(bridge) = server.launch().and_then(|launch| launch.step("mcp-remote")) {
+    let (finding, help) = if let Some(bridge) = server.launch().and_then(|launch| launch.step(Family::McpRemote)) {
         let direct = match server.destination() {
             Some((_, endpoint)) if let Some(successor) = successor(&endpoint) => format!("`\"url\": \"{successor}\"`"),
             Some((url, endpoint)) if !endpoint.looks_like_sse() && is_usable(&endpoint) => {

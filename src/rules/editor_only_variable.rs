@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
-use crate::model::{Field, Surfaces, template};
+use crate::model::{Field, Surfaces};
+use crate::values::template;
 
 pub const RULE: Rule = rule!("editor-only-variable").on_server(check).at_risk();
 

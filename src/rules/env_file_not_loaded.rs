@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Safety, Severity};
-use crate::model::{EnvFile, Field, template};
+use crate::model::{EnvFile, Field};
+use crate::values::template;
 use crate::{prose, secrets};
 
 pub const RULE: Rule = rule!("env-file-not-loaded").on_server(check).at_risk();

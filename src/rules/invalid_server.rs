@@ -1,7 +1,7 @@
 use super::{FileContext, Rule, ServerContext, Sink, edits};
 use crate::clients::{A_LIST, A_STRING, AN_OBJECT, looks_like_server};
 use crate::finding::{Edit, Safety, Severity};
-use crate::model::{Defect, Server, Surfaces, advisory, launch::shell};
+use crate::model::{Defect, Server, Surfaces, launch::shell};
 use crate::prose;
 use crate::syntax::{Format, Location, Node, Value};
 
@@ -36,9 +36,7 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
 
 /// Repairing a dropped file starts all of its servers, this one too.
 fn is_unwanted(server: &Server) -> bool {
-    let mut advisories = server.launches().flat_map(|launch| &launch.packages).flat_map(advisory::affecting);
-    server.entry.members().iter().any(super::ignored_key::turns_off)
-        || advisories.any(|advisory| advisory.kind == advisory::Kind::Malicious)
+    server.runs_malware() || server.entry.members().iter().any(super::ignored_key::turns_off)
 }
 
 fn check(cx: &ServerContext, out: &mut Sink, wakes_unwanted: bool) {

@@ -1,6 +1,6 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
-use crate::model::{path, template};
+use crate::values::{path, template};
 
 pub const RULE: Rule = rule!("invalid-url").on_server(check).at_risk();
 
@@ -42,7 +42,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 (Severity::Warning, "this URL has a space in it", "Remove the space, or write `%20`.")
             }
             "http" | "https" => return,
-            scheme if scheme.contains(crate::model::wildcard::UNKNOWN) => return,
+            scheme if scheme.contains(crate::values::wildcard::UNKNOWN) => return,
             _ => (Severity::Error, "a server's URL must start with `https://` or `http://`", endpoint_help),
         },
     };

@@ -1,6 +1,6 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety};
-use crate::model::launch::Step;
+use crate::model::launch::{Family, Step};
 use crate::syntax::Text;
 
 pub const RULE: Rule = rule!("launcher-misuse").on_server(check).at_risk();
@@ -8,12 +8,12 @@ pub const RULE: Rule = rule!("launcher-misuse").on_server(check).at_risk();
 fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(launch) = cx.server.launch() else { return };
     // In a script, the commands before the last are only preparation.
-    let last_container = launch.steps.iter().rposition(|step| step.launcher.starts_with("docker "));
+    let last_container = launch.steps.iter().rposition(|step| step.family.is_container());
     for (index, step) in launch.steps.iter().enumerate() {
-        match step.launcher {
-            "docker run" | "docker exec" if Some(index) == last_container => container(cx, out, step),
-            "npm run" | "pnpm run" => package_script(cx, out, step),
-            "mcp dev" => {
+        match step.family {
+            Family::DockerRun | Family::DockerExec if Some(index) == last_container => container(cx, out, step),
+            Family::PackageScript => package_script(cx, out, step),
+            Family::Inspector => {
                 out.error(
                     &step.program,
                     format!("`{} dev` opens the Inspector, and serves nothing to {}", step.program, cx.client().name),
@@ -24,7 +24,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                     step.args.iter().find(|arg| **arg == *"dev").and_then(|dev| edits::replace(dev, "run")),
                 );
             }
-            "node" | "deno" | "bun" => debugger(out, step),
+            Family::Node | Family::Deno | Family::Bun => debugger(out, step),
             _ => {}
         }
     }

@@ -1,9 +1,10 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::{Edit, Safety, Severity};
-use crate::model::path::{self, Personal};
-use crate::model::template::Form;
+use crate::model::launch::Family;
 use crate::model::{Field, Surfaces};
 use crate::syntax::Text;
+use crate::values::path::{self, Personal};
+use crate::values::template::Form;
 
 pub const RULE: Rule = rule!("machine-specific-path").on_server(check).at_risk();
 
@@ -11,7 +12,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(launch) = cx.server.launch().filter(|_| !cx.project.is_users()) else { return };
     let mut found = Vec::new();
     for (field, value) in cx.server.values() {
-        let is_for_container = matches!(field, Field::Env(_)) && launch.step("docker run").is_some();
+        let is_for_container = matches!(field, Field::Env(_)) && launch.step(Family::DockerRun).is_some();
         for (start, personal) in path::personal_paths(value.raw()).filter(|_| !is_for_container) {
             let rest = &value.raw()[start..value.raw().floor_char_boundary(start + path::LONGEST)];
             let end = rest[2..].find([':', ';', '"', '\'']).map_or(rest.len(), |end| end + 2);

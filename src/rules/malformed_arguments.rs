@@ -1,8 +1,9 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety, Severity};
-use crate::model::launch::{Role, Step, shell};
-use crate::model::{Launch, path, template};
+use crate::model::Launch;
+use crate::model::launch::{Family, Role, Step, shell};
 use crate::syntax::Text;
+use crate::values::{path, template};
 
 pub const RULE: Rule = rule!("malformed-arguments").on_server(check).at_risk();
 
@@ -78,7 +79,7 @@ fn split(launch: &Launch, arg: &Text) -> Option<Edit> {
     let is_launchers = launch
         .steps
         .first()
-        .is_some_and(|step| !step.launcher.is_empty() && step.rest.iter().all(|own| own.span() != arg.span()));
+        .is_some_and(|step| step.family != Family::Unknown && step.rest.iter().all(|own| own.span() != arg.span()));
     let is_clear = is_launchers || words.windows(2).all(|pair| pair.iter().any(|word| is_flag(word.raw())));
     Some(Edit::new(arg.quoted_span().filter(|_| is_clear)?, items(&words)))
 }
@@ -86,12 +87,12 @@ fn split(launch: &Launch, arg: &Text) -> Option<Edit> {
 fn incomplete(out: &mut Sink, step: &Step) {
     let has = |role| step.flags.iter().any(|flag| flag.role == role);
     let asks_for_nothing = step.target.is_none() && step.flags.iter().all(|flag| flag.role == Role::Switch);
-    if matches!(step.launcher, "npx" | "uvx" | "bunx") && asks_for_nothing {
+    if step.family == Family::Runner && asks_for_nothing {
         out.error(&step.program, format!("`{}` is given no package to run", step.program))
             .help("Add the package to `args`.");
     } else if let [script, next, ..] = &step.rest[..]
         && has(Role::InlineSwitch)
-        && step.launcher == "sh"
+        && step.family == Family::Sh
         && !script.raw().contains([' ', '$'])
     {
         out.warning(next, format!("`-c` runs only `{script}`, without the arguments after it"))
@@ -139,7 +140,7 @@ fn is_spaced_path(command: &Text) -> bool {
         && rest.contains(path::SEPARATORS)
         && !(path::looks_like_path(next) || next.starts_with(['-', '@']) || path::names_a_file(first))
         && template::leading(next).is_none()
-        && Launch::new(command.part(first), Vec::new(), false).steps.iter().all(|step| step.launcher.is_empty())
+        && Launch::new(command.part(first), Vec::new(), false).steps.iter().all(|step| step.family == Family::Unknown)
 }
 
 fn move_words(launch: &Launch) -> Option<[Edit; 2]> {

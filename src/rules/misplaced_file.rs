@@ -1,9 +1,9 @@
 use super::{Context, FileContext, RULES, Rule, Sink};
 use crate::clients::{FileKind, Role};
-use crate::model::path;
+use crate::discovery::POLICY_FILE;
 use crate::prose;
 use crate::syntax::{Member, Node};
-use crate::tree::POLICY_FILE;
+use crate::values::path;
 
 pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).on_project(check_policies);
 

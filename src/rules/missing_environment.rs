@@ -1,10 +1,11 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::clients::INHERITED_ON_UNIX;
 use crate::finding::{Safety, Severity};
-use crate::model::launch::{Role, Step};
-use crate::model::{Launch, Surfaces, Systems, Targets, path, template};
+use crate::model::launch::{Family, Role, Step};
+use crate::model::{Launch, Surfaces, Systems, Targets};
 use crate::prose;
 use crate::syntax::Text;
+use crate::values::{path, template};
 
 pub const RULE: Rule = rule!("missing-environment").on_server(check).at_risk();
 
@@ -64,8 +65,8 @@ fn passed_through(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces:
 
 fn windows_wrapper(cx: &ServerContext, out: &mut Sink, launch: &Launch, surfaces: Surfaces) {
     let is_wrapper = |step: &&Step| {
-        matches!(step.launcher, "cmd" | "powershell")
-            || (step.launcher.is_empty() && path::has_extension(step.program.raw(), &["cmd", "bat"]))
+        matches!(step.family, Family::Cmd | Family::PowerShell)
+            || (step.family == Family::Unknown && path::has_extension(step.program.raw(), &["cmd", "bat"]))
     };
     let Some(step) = launch
         .steps

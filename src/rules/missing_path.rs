@@ -1,8 +1,8 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
 use crate::model::launch::PathKind;
-use crate::model::path::{self, Anchor};
 use crate::prose;
+use crate::values::path::{self, Anchor};
 
 pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk();
 

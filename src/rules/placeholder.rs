@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink};
 use crate::finding::Severity;
-use crate::model::{Field, placeholder};
+use crate::model::Field;
+use crate::values::placeholder;
 use crate::{prose, secrets};
 
 pub const RULE: Rule = rule!("placeholder").on_server(check).at_risk();

@@ -1,6 +1,7 @@
 use super::{FileContext, Rule, Sink};
-use crate::model::{Server, template};
+use crate::model::Server;
 use crate::secrets::{PASSWORD, Secret};
+use crate::values::template;
 
 pub const RULE: Rule = rule!("plaintext-secret").on_file(check).binding();
 

@@ -1,7 +1,9 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety};
-use crate::model::{Launch, Systems, path};
+use crate::model::launch::Family;
+use crate::model::{Launch, Systems};
 use crate::syntax::Span;
+use crate::values::path;
 
 pub const RULE: Rule = rule!("platform-specific-command").on_server(check).at_risk();
 
@@ -10,9 +12,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(step) = launch.steps.first() else { return };
     let (program, raw) = (&step.program, step.program.raw());
     let is_windows_shell =
-        matches!(step.launcher, "cmd" | "wsl") || path::program_name(raw).eq_ignore_ascii_case("powershell");
+        matches!(step.family, Family::Cmd | Family::Wsl) || path::program_name(raw).eq_ignore_ascii_case("powershell");
     let has_windows = cx.targets.systems.contains(Systems::WINDOWS);
-    let (broken, only, help) = if step.launcher == "cmd" {
+    let (broken, only, help) = if step.family == Family::Cmd {
         (Systems::UNIX, "Windows", "Run the program directly: `npx` needs no `cmd /c` in Cursor, even on Windows.")
     } else if is_windows_shell
         || path::has_extension(raw, &["exe", "cmd", "bat", "ps1"])
@@ -26,7 +28,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "Name the program alone, so that each system finds it on its PATH.",
         )
     } else if path::has_extension(raw, &["sh"])
-        || (has_windows && (matches!(step.launcher, "sh" | "env") || raw.starts_with('/')))
+        || (has_windows && (matches!(step.family, Family::Sh | Family::Env) || raw.starts_with('/')))
     {
         // Many Windows machines have a `bash`, so that is raised only for a team that asks for Windows.
         (
@@ -48,7 +50,10 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         .help(format!("{help}{}", if cx.targets.systems.is_empty() { &or_declare } else { "" }))
         .fix(
             Safety::Unsafe,
-            unwrap_cmd(launch).filter(|_| step.launcher == "cmd" && cx.client().splits_command).into_iter().flatten(),
+            unwrap_cmd(launch)
+                .filter(|_| step.family == Family::Cmd && cx.client().splits_command)
+                .into_iter()
+                .flatten(),
         );
 }
 

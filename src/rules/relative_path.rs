@@ -2,11 +2,11 @@ use super::{Rule, ServerContext, Sink};
 use crate::finding::{Edit, Safety, Severity};
 use crate::model::launch::PathKind;
 use crate::model::launch::shell::Shell;
-use crate::model::path::{self, Anchor};
-use crate::model::template::Form;
 use crate::model::{Launch, Surfaces};
 use crate::prose;
 use crate::syntax::Text;
+use crate::values::path::{self, Anchor};
+use crate::values::template::Form;
 
 pub const RULE: Rule = rule!("relative-path").on_server(check).at_risk();
 

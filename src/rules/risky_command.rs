@@ -1,15 +1,14 @@
 use super::{Rule, ServerContext, Sink};
-use crate::model::launch::{self, Role, Step};
-use crate::model::path::{self, Anchor};
-use crate::model::{Launch, template};
+use crate::model::Launch;
+use crate::model::launch::{self, Family, Role, Step};
 use crate::syntax::Text;
+use crate::values::path::{self, Anchor};
+use crate::values::template;
 
 pub const RULE: Rule = rule!("risky-command").on_server(check);
 
 const DOWNLOADERS: &[&str] = &["curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod"];
 const EVALUATORS: &[&str] = &["eval", "iex", "invoke-expression", "perl"];
-const INTERPRETERS: &[&str] =
-    &["sh", "source", "node", "deno", "bun", "bun run", "python", "uv run", "ruby", "php", "powershell"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     for launch in cx.server.launches() {
@@ -17,13 +16,13 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             out.warning(at, "this downloads code and runs it, unreviewed, each time that the server starts")
                 .help("Run a published package at a pinned version, or commit the script.");
         }
-        for step in launch.steps.iter().filter(|step| step.launcher.starts_with("docker ")) {
+        for step in launch.steps.iter().filter(|step| step.family.is_container()) {
             container(out, step);
         }
         let serves_files = launch.packages.iter().any(|package| package.name.contains("filesystem"));
         for root in launch.paths.iter().map(|path| &path.text).filter(|root| serves_files && is_whole_disk(root.raw()))
         {
-            if !launch.steps.iter().any(|step| step.launcher == "docker run") {
+            if launch.step(Family::DockerRun).is_none() {
                 out.warning(
                     root,
                     format!("`{}` lets the agent read and write everything under `{root}`", cx.server.name),
@@ -38,7 +37,7 @@ fn download_and_run(launch: &Launch) -> Option<&Text> {
     let is_one_of = |step: &Step, names: &[&str]| {
         names.iter().any(|name| path::program_name(step.program.raw()).eq_ignore_ascii_case(name))
     };
-    let interprets = |step: &Step| INTERPRETERS.contains(&step.launcher) || is_one_of(step, EVALUATORS);
+    let interprets = |step: &Step| step.family.is_interpreter() || is_one_of(step, EVALUATORS);
     let is_remote = |word: &&Text| word.raw().starts_with("https://") || word.raw().starts_with("http://");
     let remote_script =
         launch.steps.iter().filter(|step| interprets(step)).find_map(|step| step.target.as_ref().filter(is_remote));

@@ -1,11 +1,11 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Edit, Safety, Severity};
-use crate::model::launch::Step;
 use crate::model::launch::shell::Shell;
-use crate::model::template::{self, Form, Variable};
+use crate::model::launch::{Family, Step};
 use crate::model::{Field, Surfaces};
 use crate::prose;
 use crate::syntax::Text;
+use crate::values::template::{self, Form, Variable};
 
 pub const RULE: Rule = rule!("unexpanded-variable").on_server(check).at_risk();
 
@@ -93,7 +93,7 @@ fn expands_later(cx: &ServerContext, variable: &Variable, field: Field, text: &T
         Shell::Power => is_braced || matches!(variable.form, Form::Dollar | Form::Env),
     });
     by_shell
-        || (variable.form == Form::Braced && launch.step("mcp-remote").is_some_and(is_header))
+        || (variable.form == Form::Braced && launch.step(Family::McpRemote).is_some_and(is_header))
         || (launch.shells_at(text.span()).next().is_none() && launch.is_code(text.span()))
 }
 
@@ -136,9 +136,7 @@ fn substitutions(cx: &ServerContext, out: &mut Sink) {
         };
         let text = [("$(", ")"), ("${{", "}}"), ("{env:", "}")].into_iter().find_map(enclosed);
         let is_code = || {
-            cx.server.launch().is_some_and(|launch| {
-                launch.is_code(value.span()) || launch.steps.iter().any(|step| step.launcher == "sh")
-            })
+            cx.server.launch().is_some_and(|launch| launch.is_code(value.span()) || launch.step(Family::Sh).is_some())
         };
         found.extend(text.filter(|text| !text.holds_secret() && !is_code() && out.claim(value)));
     }

@@ -1,5 +1,6 @@
 use super::{Rule, ServerContext, Sink};
-use crate::model::{Ecosystem, Package, path};
+use crate::model::{Ecosystem, Package};
+use crate::values::path;
 
 pub const RULE: Rule = rule!("unpinned-package").on_server(check);
 

@@ -1,8 +1,8 @@
 use super::{Rule, ServerContext, Sink, edits};
 use crate::finding::{Safety, Severity};
 use crate::model::advisory::{self, Kind};
-use crate::model::version;
 use crate::prose;
+use crate::values::version;
 
 pub const RULE: Rule = rule!("vulnerable-package").on_server(check);
 

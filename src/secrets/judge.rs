@@ -1,8 +1,8 @@
 //! Judges a value by its looks and by the name that it is given to.
 
 use super::names::Meaning;
-use crate::model::{path, placeholder, template};
 use crate::prose::is_one_of;
+use crate::values::{path, placeholder, template};
 
 pub const CREDENTIAL: &str = "a credential";
 pub const PASSWORD: &str = "a password";

@@ -1,6 +1,6 @@
 //! The user and password in front of a host's name.
 
-use crate::model::template;
+use crate::values::template;
 
 pub struct Login<'t> {
     pub user: &'t str,

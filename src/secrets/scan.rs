@@ -6,8 +6,8 @@ use super::judge::{self, CREDENTIAL, Verdict};
 use super::login::{self, Login};
 use super::names::{Meaning, meaning};
 use super::{Secret, shapes};
-use crate::model::{placeholder, template};
 use crate::syntax::{Node, Span, Text};
+use crate::values::{placeholder, template};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {

@@ -1,21 +1,16 @@
 //! Where bytes come from: a folder, git's index or a commit. Each answers the same questions, lazily.
 
-mod discover;
 mod folder;
 mod git;
 mod ignore;
-mod site;
 mod snapshot;
-mod walk;
 
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-pub use discover::{Places, Workspace, repository_root};
 pub use folder::{read_file, read_up_to};
-pub use site::{Found, POLICY_FILE, Scope, Site};
 use snapshot::Snapshot;
 
 /// Far above real use: the largest public `mcp.json` that we measured has 5 KB.
@@ -32,7 +27,7 @@ pub enum Origin {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum EntryKind {
+pub enum EntryKind {
     File,
     Folder,
     Link,
@@ -104,11 +99,11 @@ impl Tree {
         }
     }
 
-    /// As [`Tree::read`], without asking again what the folder's listing already said.
-    pub fn read_found(&self, found: &Found) -> io::Result<Vec<u8>> {
+    /// As [`Tree::read`], for what a listing has shown to be a regular file with no link on the way.
+    pub fn read_plain(&self, path: &Path) -> io::Result<Vec<u8>> {
         match &self.store {
-            Store::Folder { .. } if found.is_plain => folder::read_plain_file(&found.path, MAX_FILE_SIZE),
-            _ => self.read(&found.path),
+            Store::Folder { .. } => folder::read_plain_file(path, MAX_FILE_SIZE),
+            _ => self.read(path),
         }
     }
 
@@ -161,12 +156,16 @@ impl Tree {
         !matches!(self.store, Store::Git(_))
     }
 
-    fn list(&self, folder: &Path, each: &mut dyn FnMut(&OsStr, EntryKind)) -> io::Result<()> {
+    pub fn list(&self, folder: &Path, each: &mut dyn FnMut(&OsStr, EntryKind)) -> io::Result<()> {
         match &self.store {
             Store::Git(snapshot) => snapshot.list(self.relative(folder).ok_or_else(outside)?, each),
             _ => folder::list(folder, each),
         }
     }
+}
+
+pub fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 pub fn is_absent(error: &io::Error) -> bool {

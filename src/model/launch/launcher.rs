@@ -65,10 +65,52 @@ pub enum Target {
     Relay,
 }
 
+/// What the rules tell launchers apart by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// A program that is not in the table.
+    Unknown,
+    /// In the table, with no rule of its own.
+    Plain,
+    /// `npx`, `uvx` and `bunx`, which do nothing without a package.
+    Runner,
+    /// `npm run` and `pnpm run`.
+    PackageScript,
+    DockerRun,
+    DockerExec,
+    Compose,
+    Node,
+    Deno,
+    Bun,
+    /// Any other that runs a program from its input.
+    Interpreter,
+    /// `mcp dev`.
+    Inspector,
+    Env,
+    Sh,
+    Cmd,
+    PowerShell,
+    Wsl,
+    McpRemote,
+    /// Any other that relays to a URL.
+    Bridge,
+}
+
+impl Family {
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::DockerRun | Self::DockerExec | Self::Compose)
+    }
+
+    pub fn is_interpreter(self) -> bool {
+        matches!(self, Self::Sh | Self::PowerShell | Self::Node | Self::Deno | Self::Bun | Self::Interpreter)
+    }
+}
+
 pub type Flags = &'static [(Role, &'static [&'static str])];
 
 pub struct Launcher {
     pub name: &'static str,
+    pub family: Family,
     pub target: Target,
     /// Searched in order, so a launcher's own flags come before shared ones.
     pub flags: &'static [Flags],
@@ -80,7 +122,19 @@ pub struct Launcher {
 
 impl Launcher {
     pub const fn new(name: &'static str, target: Target, flags: &'static [Flags]) -> Self {
-        Self { name, target, flags, subcommands: &[], shell: Shell::Posix, reads_flags_anywhere: false }
+        Self {
+            name,
+            family: Family::Plain,
+            target,
+            flags,
+            subcommands: &[],
+            shell: Shell::Posix,
+            reads_flags_anywhere: false,
+        }
+    }
+
+    pub const fn of(self, family: Family) -> Self {
+        Self { family, ..self }
     }
 
     pub const fn with(self, subcommands: &'static [(&'static str, &'static Launcher)]) -> Self {

@@ -12,7 +12,7 @@ mod trust;
 
 use super::{Package, Setting};
 use crate::syntax::{Span, Text};
-pub use launcher::Role;
+pub use launcher::{Family, Role};
 pub use paths::mount;
 use shell::Shell;
 pub use trust::can_load_code;
@@ -44,6 +44,7 @@ pub struct Step {
     pub args: Vec<Text>,
     /// The launcher's name in the table, such as `docker run`; empty for any other program.
     pub launcher: &'static str,
+    pub family: Family,
     pub flags: Vec<Flag>,
     /// The package, image or script.
     pub target: Option<Text>,
@@ -120,8 +121,8 @@ impl Launch {
         }
     }
 
-    pub fn step(&self, launcher: &str) -> Option<&Step> {
-        self.steps.iter().find(|step| step.launcher == launcher)
+    pub fn step(&self, family: Family) -> Option<&Step> {
+        self.steps.iter().find(|step| step.family == family)
     }
 
     /// The shells that read the text at `span`.
@@ -157,7 +158,7 @@ impl Launch {
 
     /// The address that `mcp-remote` or a similar bridge connects to.
     pub fn bridged_url(&self) -> Option<Text> {
-        self.steps.iter().any(|step| table::BRIDGES.contains(&step.launcher)).then(|| self.urls().next())?
+        self.step(Family::McpRemote).or(self.step(Family::Bridge)).and_then(|_| self.urls().next())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which arguments are paths on the host.
 
 use super::PathKind;
-use crate::model::path::{self, Anchor};
-use crate::model::template;
 use crate::syntax::Text;
+use crate::values::path::{self, Anchor};
+use crate::values::template;
 
 const PATH_WORDS: &[&str] = &["config", "file", "path", "dir", "directory", "folder", "db", "database", "spec"];
 const INPUT_WORDS: &[&str] = &["config", "spec", "schema", "project", "root"];

@@ -1,12 +1,13 @@
 //! Follows a command line from program to program, guided by the table.
 
-use super::launcher::{Launcher, Role, Target};
+use super::launcher::{Family, Launcher, Role, Target};
 use super::shell::{self, Shell};
 use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, table, trust};
-use crate::model::path::{self, SEPARATORS};
-use crate::model::{Ecosystem, Package, Setting, template};
+use crate::model::{Ecosystem, Package, Setting};
 use crate::prose::is_one_of;
 use crate::syntax::{Span, Text};
+use crate::values::path::{self, SEPARATORS};
+use crate::values::template;
 
 const MAX_DEPTH: usize = 16;
 /// Programs and scripts in one launch. It bounds the work on any input.
@@ -109,6 +110,7 @@ impl<'l> Reader<'l> {
             program: program.clone(),
             args: args.to_vec(),
             launcher: "",
+            family: Family::Unknown,
             flags: Vec::new(),
             target: None,
             rest: Vec::new(),
@@ -128,7 +130,7 @@ impl<'l> Reader<'l> {
 
     fn launcher(&mut self, launcher: &'static Launcher, args: &[Text], step: &mut Step) {
         let (launcher, mut operands) = flags::split(launcher, args, &mut step.flags);
-        step.launcher = launcher.name;
+        (step.launcher, step.family) = (launcher.name, launcher.family);
         for flag in &step.flags {
             self.flag(launcher, flag);
         }
@@ -225,7 +227,7 @@ impl<'l> Reader<'l> {
         let (first, rest) = (&operands[0], &operands[1..]);
         let is_file =
             |text: &str| path::names_a_file(text.split(':').next().unwrap_or(text)) || path::looks_like_path(text);
-        if let Some(spec) = first.raw().strip_prefix("npm:").filter(|_| launcher.name == "deno") {
+        if let Some(spec) = first.raw().strip_prefix("npm:").filter(|_| launcher.family == Family::Deno) {
             // A path inside the package may follow its name and version.
             let end =
                 spec.match_indices('/').nth(usize::from(spec.starts_with('@'))).map_or(spec.len(), |(end, _)| end);
@@ -251,7 +253,7 @@ impl<'l> Reader<'l> {
                 self.elsewhere(rest, is_command);
             }
             Target::RemoteCommand(skipped) => {
-                if launcher.name != "wsl" {
+                if launcher.family != Family::Wsl {
                     self.doubt(first, "runs something in a container or on another machine");
                 }
                 self.elsewhere(&operands[skipped..], true);

@@ -3,8 +3,8 @@
 use std::iter::Peekable;
 use std::str::CharIndices;
 
-use crate::model::template;
 use crate::syntax::{Text, TextBuilder};
+use crate::values::template;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shell {

@@ -1,11 +1,9 @@
 //! Launchers and their flags, from each one's own help. A flag that is not listed is never trusted by a policy.
 
 use super::launcher::Role::*;
-use super::launcher::{Flags, Launcher, Target};
+use super::launcher::{Family, Flags, Launcher, Target};
 use super::shell::Shell;
 use crate::model::Ecosystem::{Npm, Pypi};
-
-pub const BRIDGES: &[&str] = &["mcp-remote", "supergateway", "mcp-proxy"];
 
 /// `program` is in lower case, without its folder or extension.
 pub fn find(program: &str) -> Option<&'static Launcher> {
@@ -66,11 +64,14 @@ const NPM_FLAGS: Flags = &[
     (Redirect, &["--ca", "--cafile", "--node-options", "--script-shell", "--shell", "--git", "--tag"]),
     (Script, &["-c", "--call"]),
 ];
-static NPX: Launcher = Launcher::new("npx", Target::Package(Npm), &[&[(Package, &["-p"])], NPM_FLAGS]);
+static NPX: Launcher =
+    Launcher::new("npx", Target::Package(Npm), &[&[(Package, &["-p"])], NPM_FLAGS]).of(Family::Runner);
 static NPM_EXEC: Launcher =
     Launcher { reads_flags_anywhere: true, ..Launcher::new("npm exec", Target::Package(Npm), &[NPM_FLAGS]) };
-static NPM_RUN: Launcher =
-    Launcher { reads_flags_anywhere: true, ..Launcher::new("npm run", Target::Arguments, &[NPM_FLAGS]) };
+static NPM_RUN: Launcher = Launcher {
+    reads_flags_anywhere: true,
+    ..Launcher::new("npm run", Target::Arguments, &[NPM_FLAGS]).of(Family::PackageScript)
+};
 static NPM: Launcher = Launcher::new("npm", Target::Arguments, &[NPM_FLAGS]).with(&[
     ("exec", &NPM_EXEC),
     ("x", &NPM_EXEC),
@@ -89,7 +90,7 @@ const PNPM_FLAGS: Flags = &[
     (Redirect, &["--registry", "--userconfig", "--env-file", "--store-dir"]),
 ];
 static PNPM_DLX: Launcher = Launcher::new("pnpm dlx", Target::Package(Npm), &[PNPM_FLAGS]);
-static PNPM_RUN: Launcher = Launcher::new("pnpm run", Target::Arguments, &[PNPM_FLAGS]);
+static PNPM_RUN: Launcher = Launcher::new("pnpm run", Target::Arguments, &[PNPM_FLAGS]).of(Family::PackageScript);
 static PNPM_EXEC: Launcher = Launcher::new("pnpm exec", Target::Command, &[PNPM_FLAGS]);
 static PNPM: Launcher = Launcher::new("pnpm", Target::Command, &[PNPM_FLAGS]).with(&[
     ("dlx", &PNPM_DLX),
@@ -111,9 +112,11 @@ const BUN_FLAGS: Flags = &[
     (Directory, &["--cwd"]),
     (Redirect, &["--registry", "--env-file", "--ca", "--cafile", "-r", "--preload", "--require", "--import"]),
 ];
-static BUNX: Launcher = Launcher::new("bunx", Target::Package(Npm), &[&[(Package, &["-p", "--package"])], BUN_FLAGS]);
-static BUN_RUN: Launcher = Launcher::new("bun run", Target::FileOrCommand, &[BUN_FLAGS]);
+static BUNX: Launcher =
+    Launcher::new("bunx", Target::Package(Npm), &[&[(Package, &["-p", "--package"])], BUN_FLAGS]).of(Family::Runner);
+static BUN_RUN: Launcher = Launcher::new("bun run", Target::FileOrCommand, &[BUN_FLAGS]).of(Family::Interpreter);
 static BUN: Launcher = Launcher::new("bun", Target::FileOrCommand, &[BUN_FLAGS, &[(Code, &["-e", "--eval"])]])
+    .of(Family::Bun)
     .with(&[("x", &BUNX), ("run", &BUN_RUN)]);
 
 // https://docs.astral.sh/uv/reference/cli/
@@ -137,8 +140,10 @@ const UV_RUN_FLAGS: Flags = &[
     (InlineSwitch, &["-m", "--module"]),
     (Value, &["--extra", "--no-extra", "--group", "--no-group", "--only-group", "--package"]),
 ];
-static UVX: Launcher = Launcher::new("uvx", Target::Package(Pypi), &[&[(Package, &["--from"])], UV_FLAGS]);
-static UV_RUN: Launcher = Launcher::new("uv run", Target::FileOrCommand, &[UV_RUN_FLAGS, UV_FLAGS]);
+static UVX: Launcher =
+    Launcher::new("uvx", Target::Package(Pypi), &[&[(Package, &["--from"])], UV_FLAGS]).of(Family::Runner);
+static UV_RUN: Launcher =
+    Launcher::new("uv run", Target::FileOrCommand, &[UV_RUN_FLAGS, UV_FLAGS]).of(Family::Interpreter);
 static UV_TOOL: Launcher =
     Launcher::new("uv tool", Target::Arguments, &[UV_FLAGS]).with(&[("run", &UVX), ("uvx", &UVX)]);
 static UV: Launcher = Launcher::new("uv", Target::Arguments, &[UV_FLAGS]).with(&[("run", &UV_RUN), ("tool", &UV_TOOL)]);
@@ -180,11 +185,14 @@ const DOCKER_FLAGS: Flags = &[
     (Redirect, &["--config", "-c", "--context", "-H", "--host", "--connection", "--url", "--root"]),
 ];
 const COMPOSE_FLAGS: Flags = &[(Input, &["-f", "--file", "--project-directory"]), (Value, &["--profile"])];
-static DOCKER_RUN: Launcher = Launcher::new("docker run", Target::Image, &[DOCKER_RUN_FLAGS]);
-static DOCKER_EXEC: Launcher = Launcher::new("docker exec", Target::RemoteCommand(1), &[DOCKER_RUN_FLAGS]);
+static DOCKER_RUN: Launcher = Launcher::new("docker run", Target::Image, &[DOCKER_RUN_FLAGS]).of(Family::DockerRun);
+static DOCKER_EXEC: Launcher =
+    Launcher::new("docker exec", Target::RemoteCommand(1), &[DOCKER_RUN_FLAGS]).of(Family::DockerExec);
 static COMPOSE_RUN: Launcher =
-    Launcher::new("docker compose run", Target::RemoteCommand(1), &[&[(Switch, &["-T"])], DOCKER_RUN_FLAGS]);
+    Launcher::new("docker compose run", Target::RemoteCommand(1), &[&[(Switch, &["-T"])], DOCKER_RUN_FLAGS])
+        .of(Family::Compose);
 static COMPOSE: Launcher = Launcher::new("docker compose", Target::Arguments, &[COMPOSE_FLAGS, DOCKER_RUN_FLAGS])
+    .of(Family::Compose)
     .with(&[("run", &COMPOSE_RUN), ("exec", &COMPOSE_RUN)]);
 static DOCKER: Launcher = Launcher::new("docker", Target::Arguments, &[DOCKER_FLAGS]).with(&[
     ("run", &DOCKER_RUN),
@@ -202,7 +210,7 @@ const NODE_FLAGS: Flags = &[
     (Value, &["--title", "--unhandled-rejections", "--max-http-header-size", "--redirect-warnings", "--watch-path"]),
     (Value, &["--allow-fs-read", "--allow-fs-write", "--localstorage-file", "--icu-data-dir", "--disable-proto"]),
 ];
-static NODE: Launcher = Launcher::new("node", Target::File, &[NODE_FLAGS]).with(&[("watch", &NODE)]);
+static NODE: Launcher = Launcher::new("node", Target::File, &[NODE_FLAGS]).of(Family::Node).with(&[("watch", &NODE)]);
 
 // https://docs.deno.com/runtime/reference/cli/run/ (the `--allow-*` flags take a value only after `=`)
 const DENO_FLAGS: Flags = &[
@@ -220,7 +228,7 @@ const DENO_FLAGS: Flags = &[
 ];
 static DENO_TASK: Launcher = Launcher::new("deno task", Target::Arguments, &[DENO_FLAGS, &[(Directory, &["--cwd"])]]);
 static DENO_X: Launcher = Launcher::new("deno x", Target::Package(Npm), &[DENO_FLAGS]);
-static DENO: Launcher = Launcher::new("deno", Target::File, &[DENO_FLAGS]).with(&[
+static DENO: Launcher = Launcher::new("deno", Target::File, &[DENO_FLAGS]).of(Family::Deno).with(&[
     ("run", &DENO),
     ("serve", &DENO),
     ("x", &DENO_X),
@@ -235,7 +243,7 @@ const PYTHON_FLAGS: Flags = &[
     (Value, &["-W", "-X", "--check-hash-based-pycs"]),
     (Switch, &["-u", "-B", "-E", "-I", "-O", "-P", "-q", "-s", "-S", "-3"]),
 ];
-static PYTHON: Launcher = Launcher::new("python", Target::File, &[PYTHON_FLAGS]);
+static PYTHON: Launcher = Launcher::new("python", Target::File, &[PYTHON_FLAGS]).of(Family::Interpreter);
 
 // https://docs.oracle.com/en/java/javase/17/docs/specs/man/java.html
 const JAVA_FLAGS: Flags = &[
@@ -256,11 +264,12 @@ static DOTNET: Launcher = Launcher::new("dotnet", Target::FileOrCommand, &[]).wi
 
 // https://www.php.net/manual/en/features.commandline.options.php
 static PHP: Launcher =
-    Launcher::new("php", Target::File, &[&[(File, &["-f"]), (Code, &["-r"]), (Value, &["-d", "-c", "-S", "-t"])]]);
+    Launcher::new("php", Target::File, &[&[(File, &["-f"]), (Code, &["-r"]), (Value, &["-d", "-c", "-S", "-t"])]])
+        .of(Family::Interpreter);
 
 // `ruby --help`
 const RUBY_FLAGS: Flags = &[(Code, &["-e", "-S"]), (Directory, &["-C"]), (Value, &["-r", "-I", "-E", "--enable"])];
-static RUBY: Launcher = Launcher::new("ruby", Target::File, &[RUBY_FLAGS]);
+static RUBY: Launcher = Launcher::new("ruby", Target::File, &[RUBY_FLAGS]).of(Family::Interpreter);
 
 // https://pkg.go.dev/cmd/go
 static GO: Launcher =
@@ -281,7 +290,7 @@ static PROJECT_TOOL: Launcher =
 // The Python SDK's command, and FastMCP's
 const MCP_FLAGS: Flags = &[(Value, &["-t", "--transport", "--with", "--port", "--host"])];
 static MCP_RUN: Launcher = Launcher::new("mcp run", Target::FileOrCommand, &[MCP_FLAGS]);
-static MCP_DEV: Launcher = Launcher::new("mcp dev", Target::FileOrCommand, &[MCP_FLAGS]);
+static MCP_DEV: Launcher = Launcher::new("mcp dev", Target::FileOrCommand, &[MCP_FLAGS]).of(Family::Inspector);
 static MCP: Launcher = Launcher::new("mcp", Target::Arguments, &[]).with(&[("run", &MCP_RUN), ("dev", &MCP_DEV)]);
 
 // https://www.gnu.org/software/coreutils/env
@@ -291,12 +300,12 @@ const ENV_FLAGS: Flags = &[
     (Directory, &["-C", "--chdir"]),
     (Script, &["-S", "--split-string"]),
 ];
-static ENV: Launcher = Launcher::new("env", Target::Command, &[ENV_FLAGS]);
+static ENV: Launcher = Launcher::new("env", Target::Command, &[ENV_FLAGS]).of(Family::Env);
 static EXEC: Launcher = Launcher::new("exec", Target::Command, &[]);
 static SUDO: Launcher = Launcher::new("sudo", Target::Command, &[&[(Value, &["-u", "--user", "-g", "--group"])]]);
 static FILTER: Launcher = Launcher::new("filter", Target::Expression, &[]);
 static CD: Launcher = Launcher::new("cd", Target::Directory, &[]);
-static SOURCE: Launcher = Launcher::new("source", Target::File, &[]);
+static SOURCE: Launcher = Launcher::new("source", Target::File, &[]).of(Family::Interpreter);
 
 // https://www.gnu.org/software/bash/manual/html_node/Invoking-Bash.html
 const SH_FLAGS: Flags = &[
@@ -305,11 +314,12 @@ const SH_FLAGS: Flags = &[
     (Value, &["-o", "-O"]),
     (Redirect, &["--init-file", "--rcfile"]),
 ];
-static SH: Launcher = Launcher::new("sh", Target::File, &[SH_FLAGS]);
+static SH: Launcher = Launcher::new("sh", Target::File, &[SH_FLAGS]).of(Family::Sh);
 
 // https://learn.microsoft.com/windows-server/administration/windows-commands/cmd
 const CMD_FLAGS: Flags = &[(RestIsScript, &["/c", "/k"]), (Switch, &["/s", "/q", "/d", "/a", "/u"])];
-static CMD: Launcher = Launcher { shell: Shell::Cmd, ..Launcher::new("cmd", Target::Arguments, &[CMD_FLAGS]) };
+static CMD: Launcher =
+    Launcher { shell: Shell::Cmd, ..Launcher::new("cmd", Target::Arguments, &[CMD_FLAGS]).of(Family::Cmd) };
 
 // https://learn.microsoft.com/powershell/module/microsoft.powershell.core/about/about_pwsh
 const POWERSHELL_FLAGS: Flags = &[
@@ -320,27 +330,33 @@ const POWERSHELL_FLAGS: Flags = &[
     (Switch, &["-NoProfile", "-nop", "-NoLogo", "-nol", "-NonInteractive", "-noni"]),
     (Value, &["-ExecutionPolicy", "-ex", "-ep", "-WindowStyle", "-w", "-InputFormat", "-OutputFormat"]),
 ];
-static POWERSHELL: Launcher =
-    Launcher { shell: Shell::Power, ..Launcher::new("powershell", Target::FileOrCommand, &[POWERSHELL_FLAGS]) };
+static POWERSHELL: Launcher = Launcher {
+    shell: Shell::Power,
+    ..Launcher::new("powershell", Target::FileOrCommand, &[POWERSHELL_FLAGS]).of(Family::PowerShell)
+};
 
 // https://learn.microsoft.com/windows/wsl/basic-commands
 const WSL_FLAGS: Flags = &[(Switch, &["-e", "--exec"]), (Value, &["--cd", "-d", "--distribution", "-u", "--user"])];
-static WSL: Launcher = Launcher::new("wsl", Target::RemoteCommand(0), &[WSL_FLAGS]);
+static WSL: Launcher = Launcher::new("wsl", Target::RemoteCommand(0), &[WSL_FLAGS]).of(Family::Wsl);
 
 const SSH_FLAGS: Flags = &[(Input, &["-i", "-F"]), (Value, &["-p", "-l", "-o", "-J", "-L", "-R"])];
 static SSH: Launcher = Launcher::new("ssh", Target::RemoteCommand(1), &[SSH_FLAGS]);
 
 // https://github.com/punkpeye/mcp-remote
-static MCP_REMOTE: Launcher = Launcher::new("mcp-remote", Target::Relay, &[&[(Value, &["--header", "--transport"])]]);
+static MCP_REMOTE: Launcher =
+    Launcher::new("mcp-remote", Target::Relay, &[&[(Value, &["--header", "--transport"])]]).of(Family::McpRemote);
 
 // https://github.com/supercorp-ai/supergateway
 const SUPERGATEWAY_FLAGS: Flags = &[
     (Script, &["--stdio"]),
     (Value, &["--sse", "--streamableHttp", "--outputTransport", "--port", "--logLevel", "--oauth2Bearer", "--header"]),
 ];
-static SUPERGATEWAY: Launcher =
-    Launcher { reads_flags_anywhere: true, ..Launcher::new("supergateway", Target::Relay, &[SUPERGATEWAY_FLAGS]) };
+static SUPERGATEWAY: Launcher = Launcher {
+    reads_flags_anywhere: true,
+    ..Launcher::new("supergateway", Target::Relay, &[SUPERGATEWAY_FLAGS]).of(Family::Bridge)
+};
 
 // https://github.com/sparfenyuk/mcp-proxy
 static MCP_PROXY: Launcher =
-    Launcher::new("mcp-proxy", Target::Command, &[&[(Value, &["--transport", "--port", "--host", "--log-level"])]]);
+    Launcher::new("mcp-proxy", Target::Command, &[&[(Value, &["--transport", "--port", "--host", "--log-level"])]])
+        .of(Family::Bridge);

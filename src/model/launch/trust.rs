@@ -1,6 +1,6 @@
 //! Ways to run other code under an approved package's name.
 
-use crate::model::path::{self, Anchor};
+use crate::values::path::{self, Anchor};
 
 const SYSTEM_FOLDERS: &[&str] = &[
     "/usr/bin/", "/usr/local/", "/bin/", "/opt/homebrew/", "/opt/local/", "/snap/bin/", "/home/linuxbrew/",

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 
 use super::{Dead, report, spelling};
 use crate::finding::Severity;
-use crate::model::wildcard::{UNKNOWN, Wildcard};
 use crate::model::{Approval, Effect};
 use crate::prose;
 use crate::rules::{ApprovalsContext, FileContext, Sink};
 use crate::syntax::MASK;
+use crate::values::wildcard::{UNKNOWN, Wildcard};
 
 /// The tools of all the servers that go by one name, whatever its case.
 struct Offer {

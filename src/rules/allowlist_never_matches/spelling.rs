@@ -7,38 +7,15 @@ use crate::rules::FileContext;
 use crate::syntax::Text;
 
 const SYNTAXES: [ApprovalSyntax; 3] = [ApprovalSyntax::Token, ApprovalSyntax::Underscores, ApprovalSyntax::Colon];
+const OTHER_SYNTAX: &str = "it is in another file's syntax";
 const REGEX_CHARACTERS: [char; 10] = ['^', '$', '|', '[', '(', '{', '\\', '?', '+', ','];
 
+/// Why an entry is dead, and its server and tool as they were probably meant.
+type Reading = (&'static str, String, Option<String>);
+
 pub fn check<'a>(cx: &FileContext, approval: &'a Approval) -> Option<Dead<'a>> {
-    let (entry, syntax) = (approval.entry.trim(), approval.syntax);
-    let is_known = |name: &str| unknown_server::is_known(cx, name);
-    let written_in = SYNTAXES.into_iter().find_map(|syntax| Some((syntax, syntax.split(&entry)?)));
-    let is_regex = |half: &Text| half.raw().contains(REGEX_CHARACTERS) || half.raw().contains(".*");
-    let (cause, server, tool) = match written_in {
-        Some((ApprovalSyntax::Colon, (server, _))) if server.raw().contains('(') && entry.raw().ends_with(')') => {
-            loosely(cx, &entry, syntax)
-        }
-        Some((found, (server, tool))) if found != syntax => {
-            ("it is in another file's syntax", server.to_string(), tool.map(|t| t.to_string()))
-        }
-        Some((_, (server, Some(tool)))) if server == *"mcp" && !is_known("mcp") && tool.raw().contains(':') => {
-            let (server, tool) = tool.split_once(':')?;
-            ("it is in another file's syntax", server.to_string(), Some(tool.to_string()))
-        }
-        Some((_, (server, tool))) if server.is_empty() || tool.as_ref().is_some_and(Text::is_empty) => {
-            let or_any = |half: Text| if half.is_empty() { "*".to_owned() } else { half.to_string() };
-            ("one half of it is empty", or_any(server), tool.map(or_any))
-        }
-        Some((_, (server, tool)))
-            if (is_regex(&server) && !is_known(server.raw())) || tool.as_ref().is_some_and(is_regex) =>
-        {
-            let plain = |half: Text| half.to_string().trim_matches(['^', '$']).replace(".*", "*").replace(".+", "*");
-            ("it is not a regular expression or a list: only `*` is special", plain(server), tool.map(plain))
-        }
-        Some(_) if approval.tools.is_none() => ("an allow rule must name its server in full", "*".to_owned(), None),
-        Some(_) => return None,
-        None => loosely(cx, &entry, syntax),
-    };
+    let (cause, server, tool) = misspelling(cx, approval)?;
+    let (syntax, is_known) = (approval.syntax, |name: &str| unknown_server::is_known(cx, name));
     let server = unknown_server::nearest(cx, &server).map_or(server, |(near, _)| near);
     let tool = tool.unwrap_or_else(|| "*".to_owned());
     let is_too_broad = server.chars().all(|c| c == '*')
@@ -67,8 +44,36 @@ pub fn check<'a>(cx: &FileContext, approval: &'a Approval) -> Option<Dead<'a>> {
     })
 }
 
+fn misspelling(cx: &FileContext, approval: &Approval) -> Option<Reading> {
+    let entry = approval.entry.trim();
+    let is_known = |name: &Text| unknown_server::is_known(cx, name.raw());
+    let is_regex = |half: &Text| half.raw().contains(REGEX_CHARACTERS) || half.raw().contains(".*");
+    let is_token = |server: &Text| server.raw().contains('(') && entry.raw().ends_with(')');
+    let written_in = SYNTAXES.into_iter().find_map(|syntax| Some((syntax, syntax.split(&entry)?)));
+    let Some((syntax, (server, tool))) =
+        written_in.filter(|(syntax, (server, _))| *syntax != ApprovalSyntax::Colon || !is_token(server))
+    else {
+        return Some(loosely(cx, &entry, approval.syntax));
+    };
+    let after_prefix =
+        tool.as_ref().filter(|_| server == *"mcp" && !is_known(&server)).and_then(|rest| rest.split_once(':'));
+    if syntax != approval.syntax {
+        Some((OTHER_SYNTAX, server.to_string(), tool.map(|tool| tool.to_string())))
+    } else if let Some((server, tool)) = after_prefix {
+        Some((OTHER_SYNTAX, server.to_string(), Some(tool.to_string())))
+    } else if server.is_empty() || tool.as_ref().is_some_and(Text::is_empty) {
+        let or_any = |half: Text| if half.is_empty() { "*".to_owned() } else { half.to_string() };
+        Some(("one half of it is empty", or_any(server), tool.map(or_any)))
+    } else if (is_regex(&server) && !is_known(&server)) || tool.as_ref().is_some_and(is_regex) {
+        let plain = |half: Text| half.to_string().trim_matches(['^', '$']).replace(".*", "*").replace(".+", "*");
+        Some(("it is not a regular expression or a list: only `*` is special", plain(server), tool.map(plain)))
+    } else {
+        approval.tools.is_none().then(|| ("an allow rule must name its server in full", "*".to_owned(), None))
+    }
+}
+
 /// A guess at the halves of an entry that is in nobody's syntax.
-fn loosely(cx: &FileContext, entry: &Text, syntax: ApprovalSyntax) -> (&'static str, String, Option<String>) {
+fn loosely(cx: &FileContext, entry: &Text, syntax: ApprovalSyntax) -> Reading {
     let shown = entry.to_string();
     let token = shown.strip_suffix(')').and_then(|rest| rest.split_once('('));
     let (cause, inside) = match (token, syntax) {
@@ -79,7 +84,7 @@ fn loosely(cx: &FileContext, entry: &Text, syntax: ApprovalSyntax) -> (&'static 
             ("the word must be written exactly `Mcp`", inside)
         }
         (Some((_, inside)), ApprovalSyntax::Token) => ("the server and the tool need a colon between them", inside),
-        (Some((_, inside)), _) => ("it is in another file's syntax", inside),
+        (Some((_, inside)), _) => (OTHER_SYNTAX, inside),
         (None, ApprovalSyntax::Colon) => ("an entry without a colon is ignored", &*shown),
         (None, _) => ("it is not in this file's syntax", &*shown),
     };

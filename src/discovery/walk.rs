@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::site::{self, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
-use super::{EntryKind, Origin, Tree, is_absent};
+use crate::tree::{EntryKind, Origin, Tree, is_absent};
 
 const NEVER_SEARCHED: &[&str] = &[
     ".git", ".hg", ".svn", "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", ".venv",

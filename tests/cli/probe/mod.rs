@@ -1,10 +1,15 @@
 //! `probe` on stdio: the protocol, the surfaces, and each rule.
 
+mod http;
+mod lock;
+mod mock;
+mod safety;
+
 use mcpolicy::rules::{RULES, Rule};
 use serde_json::{Value, json};
 
+use self::mock::{Listening, entry, project, project_with, script, tool, with};
 use crate::pages::example;
-use crate::probe_mock::{Listening, entry, project, project_with, script, tool, with};
 use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, config, servers};
 
 /// The findings for a page's example, under the command that the page names.

@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{EntryKind, Tree, is_absent, join};
 use crate::clients::{FileKind, Role};
+use crate::tree::{EntryKind, Tree, is_absent, join};
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
 /// Names under which a policy is saved by mistake.
@@ -68,6 +68,10 @@ pub(super) fn marker(name: &OsStr) -> Option<&'static str> {
 }
 
 impl Site {
+    pub fn read(&self, found: &Found) -> io::Result<Vec<u8>> {
+        if found.is_plain { self.tree.read_plain(&found.path) } else { self.tree.read(&found.path) }
+    }
+
     pub(super) fn new(tree: &Arc<Tree>, root: &Path, scope: Scope, policy: Option<Arc<Path>>) -> Self {
         let (files, stray_policies, failures) = Default::default();
         Self { tree: Arc::clone(tree), root: root.to_owned(), scope, files, policy, stray_policies, failures }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::probe_mock::{entry, project, project_with, script, tool, with};
+use super::mock::{entry, project, project_with, script, tool, with};
 use crate::sandbox::{MCP, POLICY, Run, config, servers};
 
 const USER_MCP: &str = "~/.cursor/mcp.json";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::probe_mock::{entry, project, project_with, script, tool, with};
+use super::mock::{entry, project, project_with, script, tool, with};
 use crate::sandbox::{MCP, PERMISSIONS, Sandbox, config, servers};
 
 const LOCK: &str = "mcpolicy.lock";

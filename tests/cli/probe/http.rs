@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::probe_mock::{Listening, script, tool, with};
+use super::mock::{Listening, script, tool, with};
 use crate::sandbox::{MCP, Run, Sandbox, config};
 
 /// Probes a mock at `path`, and returns the HTTP requests that it got as well.
