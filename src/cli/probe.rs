@@ -178,7 +178,7 @@ fn survey(plans: Vec<Planned>, options: Options) -> Result<Survey, Error> {
 /// The probe's findings and the policy's rejections, settled as `check` settles its own.
 fn judge(check: Check, survey: &Survey, lock: Option<&Lock>) -> Report {
     let (static_report, parts) = check.run(|cx, findings| {
-        let is_rejection = |finding: &&_| survey.servers.iter().any(|it| plan::rejects(finding, &it.plan.name));
+        let is_rejection = |finding: &&_| survey.servers.iter().any(|it| it.plan.is_rejected_by(finding));
         let rejections = findings.iter().filter(is_rejection).cloned();
         let mut part = check.settle(cx, rejections.chain(rules::check_probed(cx, survey, lock)).collect());
         let is_probed =

@@ -76,7 +76,8 @@ pub fn notices(survey: &Survey) -> impl Iterator<Item = String> {
             }
         }
         notices.dedup();
-        notices.extend(probed.plan.is_rejected().then(|| "not probed, since the policy rejects it".to_owned()));
+        let why = if probed.plan.is_malware { "it runs malware" } else { "the policy rejects it" };
+        notices.extend(probed.plan.is_rejected().then(|| format!("not probed, since {why}")));
         notices.into_iter().map(|notice| format!("`{}`: {notice}.", probed.plan.name))
     })
 }

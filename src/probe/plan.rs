@@ -35,10 +35,11 @@ pub struct Plan {
 pub struct Planned {
     pub name: Text,
     pub is_users: bool,
+    pub is_malware: bool,
     pub entry_hash: String,
     /// What will be run or sent, for the user to agree to.
     pub description: String,
-    /// One for each surface, and none if the policy rejects the server.
+    /// One for each surface, and none if the server is rejected.
     pub invocations: Vec<Invocation>,
 }
 
@@ -82,10 +83,13 @@ impl Plan {
                 let situation = |surface| Situation { client: file.client(), surface, project, home, is_users };
                 plan.servers.extend(file.servers.iter().filter_map(|server| {
                     let transport = server.transport.as_ref()?;
-                    let permitted = surfaces.iter().filter(|_| !findings.iter().any(|it| rejects(it, &server.name)));
+                    let is_malware = server.runs_malware();
+                    let is_rejected = is_malware || findings.iter().any(|it| is_about(it, &REJECTIONS, &server.name));
+                    let permitted = surfaces.iter().filter(|_| !is_rejected);
                     Some(Planned {
                         name: server.name.clone(),
                         is_users,
+                        is_malware,
                         entry_hash: lock::entry_hash(server),
                         description: description(server, transport),
                         invocations: permitted.map(|it| Invocation::new(server, transport, situation(it))).collect(),
@@ -137,16 +141,21 @@ impl Planned {
         self.invocations.is_empty()
     }
 
+    /// Whether the finding says why the server is not started.
+    pub fn is_rejected_by(&self, finding: &Finding) -> bool {
+        is_about(finding, &REJECTIONS, &self.name)
+            || (self.is_malware && is_about(finding, &["vulnerable-package"], &self.name))
+    }
+
     pub fn is_for(&self, server: &Server) -> bool {
         self.name == *server.name.raw() && self.name.source().path == server.name.source().path
     }
 }
 
-/// Whether the finding is the policy's refusal of the server with this name, in the file that the name is in.
-pub fn rejects(finding: &Finding, name: &Text) -> bool {
-    REJECTIONS.contains(&finding.rule)
-        && finding.at.source.path == name.source().path
-        && finding.server == Some(name.to_string())
+fn is_about(finding: &Finding, rules: &[&str], server: &Text) -> bool {
+    rules.contains(&finding.rule)
+        && finding.at.source.path == server.source().path
+        && finding.server == Some(server.to_string())
 }
 
 fn unusable(file: &ConfigFile, surfaces: Surfaces) -> Option<&'static str> {

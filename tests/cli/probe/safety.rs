@@ -33,6 +33,13 @@ fn a_server_that_the_policy_rejects_is_never_started() {
 }
 
 #[test]
+fn known_malware_is_never_started() {
+    let sandbox = project_with(json!({ "log": "log" }), json!({ "args": ["a.json", "--", "npx", "postmark-mcp"] }));
+    sandbox.probe("").expect(1, &["is malware", "not probed"]);
+    assert!(!sandbox.path("log").exists());
+}
+
+#[test]
 fn the_policy_binds_a_users_server_in_a_repository_without_servers() {
     let sandbox = project(json!({ "log": "log" }));
     sandbox.write(USER_MCP, sandbox.read(MCP)).write(POLICY, "[[deny]]\ncommand = 'mock-server *'");
