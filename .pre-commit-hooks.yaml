@@ -8,8 +8,8 @@
   # A finding can span files, so one process reads them all.
   pass_filenames: false
   files: &files |-
-    (?x)(^|/)(
-        \.cursor/.+\.json
+    (?xi)(^|/)(
+        \.cursor/.+\.jsonc?
       | \.mcp\.json
       | \.claude/(settings|settings\.local|mcp)\.json
       | \.(vscode|github)/mcp\.json

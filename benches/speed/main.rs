@@ -3,6 +3,7 @@
 //! `agnix` is compared if it is on the PATH. Peak memory needs GNU time at /usr/bin/time.
 
 mod measure;
+mod slow_server;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -123,9 +124,23 @@ fn commands() {
     row("check --policy FILE", [&few, &many], &("1,000 entries, 1,000 projects", fleets.1));
 }
 
+fn probe() {
+    let job = |servers| {
+        // Written afresh, since it names this program.
+        let root = input(&format!("slow-{servers}"), |_| ());
+        workloads::slow_servers(&root, servers);
+        Job::new(MCPOLICY, "probe --yes --format json", &root).finding("\"stage\": \"tools\"", servers)
+    };
+    let [one, ten] = measure([job(1), job(10)]);
+    println!("\n| Command | One server | Ten servers |\n|---|---|---|\n| `probe` | {one} | {ten} |");
+}
+
 fn main() {
+    if std::env::args().any(|arg| arg == slow_server::FLAG) {
+        return slow_server::serve();
+    }
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, table) in [("peers", peers as fn()), ("commands", commands)] {
+    for (name, table) in [("peers", peers as fn()), ("commands", commands), ("probe", probe)] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             table();
         }

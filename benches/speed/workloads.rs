@@ -73,6 +73,11 @@ pub fn all_faulty(root: &Path, servers: usize) {
     });
 }
 
+pub fn slow_servers(root: &Path, servers: usize) {
+    let entry = json!({ "command": std::env::current_exe().unwrap(), "args": [crate::slow_server::FLAG] });
+    config(root, 0..servers, |_| entry.clone());
+}
+
 /// Entries for the first servers, every fifth of them one flag short.
 pub fn entries(count: usize) -> impl Iterator<Item = (&'static str, String)> {
     (0..).filter(|number| number % 6 != 2).take(count).map(|number| match server(number) {

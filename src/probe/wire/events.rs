@@ -71,6 +71,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn any_stream_reads_the_same_however_it_is_cut_into_packets() {
+        const PIECES: &[&[u8]] =
+            &[b"data", b"event", b"id", b"retry", b":", b" ", b"\r", b"\n", b"\n\n", b"9", b"\xc3", b"\xa9"];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut total = 0;
+        for _ in 0..2000 {
+            let stream: Vec<u8> = (0..60).flat_map(|_| *rng.choice(PIECES).unwrap()).copied().collect();
+            let [whole, cut] = [stream.len(), rng.usize(1..4)].map(|size| {
+                let mut events = Events::new(io::BufReader::with_capacity(size, &stream[..]));
+                std::iter::from_fn(|| events.read().unwrap()).collect::<Vec<_>>()
+            });
+            assert_eq!(whole, cut);
+            assert!(whole.iter().all(|event| !event.data.trim().is_empty() && !event.data.contains('\r')));
+            total += whole.len();
+        }
+        assert!(total > 100);
+    }
+
+    #[test]
     fn reads_every_line_end_and_skips_what_carries_nothing() {
         let stream =
             "\u{feff}id: 7\r\nretry: 20\r\ndata:\r\n\r\n: alive\n\nevent: endpoint\rdata: a\rdata:b\r\rdata: cut";
