@@ -11,7 +11,7 @@
     (?xi)(^|/)(
         \.cursor/.+\.jsonc?
       | \.mcp\.json
-      | \.claude/(settings|settings\.local|mcp)\.json
+      | \.claude/(settings|settings\.local|\.?mcp)\.json
       | \.(vscode|github)/mcp\.json
       | \.gemini/settings\.json
       | \.codex/config\.toml

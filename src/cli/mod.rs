@@ -23,7 +23,9 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, so that starting one command costs nothing for the options of the others.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Lint MCP configuration, and check it against the policy
     Check(check::Args),

@@ -34,10 +34,11 @@ impl Signature {
 }
 
 /// An entry of the same kind if there is one. The earliest wins a tie.
-pub fn nearest<'e>(entries: impl Iterator<Item = &'e Entry>, kind: Kind, shown: &str) -> Option<&'e Entry> {
+pub fn nearest<'e>(entries: impl Iterator<Item = &'e Entry> + Clone, kind: Kind, shown: &str) -> Option<&'e Entry> {
     let signature = Signature::of(shown);
-    let fits = |entry: &Entry| entry.kind().unwrap_or(Kind::Command) == kind;
-    entries.min_by_key(|entry| (!fits(entry), std::cmp::Reverse(entry.signature.likeness(&signature))))
+    let distance = |entry: &&Entry| std::cmp::Reverse(entry.signature.likeness(&signature));
+    let same_kind = entries.clone().filter(|entry| entry.kind().unwrap_or(Kind::Command) == kind);
+    same_kind.min_by_key(distance).or_else(|| entries.min_by_key(distance))
 }
 
 /// Why `entry` does not match the server that is `shown`.
