@@ -26,6 +26,8 @@ pub struct Scope {
 }
 
 impl Scope {
+    // Asked of every entry for every server.
+    #[inline]
     pub fn covers(&self, place: Place) -> bool {
         self.expired(place.today).is_none()
             && (self.repos.is_empty() || self.repos.iter().any(|name| name.matches(place.repository)))

@@ -40,6 +40,8 @@ pub struct Subject {
     /// With [`UNKNOWN`] where a variable stood.
     pub text: String,
     pub endpoint: Option<Endpoint>,
+    /// Everything that the text may turn out to be.
+    possible: Wildcard,
     /// Some unknown part could be anything, and not just the name of a folder.
     has_free_variable: bool,
 }
@@ -61,11 +63,11 @@ impl Subject {
             })
         });
         let endpoint = (kind == Kind::Url).then(|| Endpoint::parse(&text).ok()).flatten();
-        Self { kind, text, endpoint, has_free_variable }
+        Self { kind, possible: Wildcard::of_subject(&text), text, endpoint, has_free_variable }
     }
 
     pub fn has_unknown(&self) -> bool {
-        self.text.contains(UNKNOWN)
+        self.possible.literal().is_none()
     }
 
     /// Whether `pattern` matches for some value of the variables.
@@ -77,6 +79,6 @@ impl Subject {
         let is_plausible = self.has_free_variable || pattern.inner_parts().iter().all(|part| self.text.contains(part));
         let starts_with_folder = !self.has_free_variable && self.text.starts_with(UNKNOWN);
         let is_bare_name = pattern.prefix().starts_with(char::is_alphabetic) && pattern.prefix().find(':') != Some(1);
-        is_plausible && !(starts_with_folder && is_bare_name) && pattern.overlaps(&Wildcard::of_subject(&self.text))
+        is_plausible && !(starts_with_folder && is_bare_name) && pattern.overlaps(&self.possible)
     }
 }
