@@ -1,6 +1,6 @@
 //! Times whole processes on generated inputs: `cargo bench`, or `cargo bench -- peers` for one table.
 //!
-//! `agnix` is compared if it is on the PATH. Peak memory needs GNU time at /usr/bin/time.
+//! Each peer is compared if it is on the PATH. Peak memory needs GNU time at /usr/bin/time.
 
 mod measure;
 mod slow_server;
@@ -8,9 +8,10 @@ mod workloads;
 
 use std::path::{Path, PathBuf};
 
-use measure::{Job, measure};
+use measure::{Cost, Job, measure};
 
 const MCPOLICY: &str = env!("CARGO_BIN_EXE_mcpolicy");
+const FIND: &str = ". -path */.cursor/mcp.json";
 
 /// Written once, and kept for later runs.
 fn input(name: &str, generate: impl FnOnce(&Path)) -> PathBuf {
@@ -44,7 +45,9 @@ fn all_faulty(servers: usize) -> PathBuf {
 }
 
 fn peers() {
-    println!("\n| Input | mcpolicy | as JSON | agnix | Faster by | `find` |\n|---|---|---|---|---|---|");
+    println!(
+        "\n| Input | mcpolicy | as JSON | agnix | mcp-config-check | Lead | `find` |\n|---|---|---|---|---|---|---|"
+    );
     for (name, root, planted) in [
         ("one project", input("typical", |root| workloads::project(root, 0..6, |_| false)), 0),
         ("1,000 projects", fleet(1000), 100),
@@ -54,13 +57,18 @@ fn peers() {
         let ours = Job::new(MCPOLICY, "check", &root).finding("warning[insecure-url]", planted);
         let as_json = Job::new(MCPOLICY, "check --format json", &root).finding("\"insecure-url\"", planted);
         let agnix = Job::new("agnix", "--target cursor .", &root).finding("insecure HTTP", planted);
-        let find = Job::new("find", ". -path */.cursor/mcp.json", &root);
-        let [ours, as_json, agnix, find] = measure([ours, as_json, agnix, find]);
-        let ratio = agnix
-            .milliseconds()
-            .zip(ours.milliseconds())
-            .map_or(String::new(), |(theirs, ours)| format!("{:.1}x", theirs / ours));
-        println!("| {name} | {ours} | {as_json} | {agnix} | {ratio} | {find} |");
+        // It cannot search a folder.
+        let simple = match root.join(".cursor").exists() {
+            true => Job::new("mcp-config-check", ".cursor/mcp.json", &root),
+            false => Job::new("mcp-config-check", "{} +", &root).under("find", &format!("{FIND} -exec")),
+        };
+        let find = Job::new("find", FIND, &root);
+        let [ours, as_json, agnix, simple, find] =
+            measure([ours, as_json, agnix, simple.finding("E022", planted), find]);
+        let fastest = [&agnix, &simple].into_iter().filter_map(Cost::milliseconds).reduce(f64::min);
+        let lead =
+            fastest.zip(ours.milliseconds()).map_or(String::new(), |(theirs, ours)| format!("{:.1}x", theirs / ours));
+        println!("| {name} | {ours} | {as_json} | {agnix} | {simple} | {lead} | {find} |");
     }
 }
 

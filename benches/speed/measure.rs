@@ -37,6 +37,12 @@ impl Job {
         }
     }
 
+    /// The job as another program's last arguments.
+    pub fn under(self, program: &str, args: &str) -> Self {
+        let args = format!("{args} {} {}", self.program.display(), self.args);
+        if self.program.is_file() { Self::new(program, &args, &self.folder) } else { self }
+    }
+
     pub fn finding(self, phrase: &'static str, times: usize) -> Self {
         Self { planted: Some((phrase, times)), ..self }
     }
