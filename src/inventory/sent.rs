@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{FORMAT_NAME, Inventory, VERSION};
+use crate::clients::Client;
 use crate::{Error, document, tree};
 
 const MAX_INVENTORY_SIZE: u64 = 256 << 20;
@@ -41,6 +42,9 @@ impl Inventory {
                 "it has version {}, and this mcpolicy reads version {VERSION}",
                 inventory.version
             )));
+        }
+        if inventory.servers.iter().any(|record| Client::named(&record.client).is_none()) {
+            return Err(unusable("one of its servers has a `client` that this mcpolicy does not know".to_owned()));
         }
         let sender = file.file_stem().unwrap_or_default().to_string_lossy();
         for record in &mut inventory.servers {

@@ -96,6 +96,8 @@ fn an_inventory_brings_in_a_developers_own_servers() {
             .expect(1, &["mine", "ada (personal)"])
             .lacks("Personal servers");
     }
+    sandbox.write("sent/ada.json", sandbox.read("sent/ada.json").replace("\"cursor\"", "\"other\""));
+    sandbox.run("allowlist check list.txt sent").expect(2, &["`client`"]);
     sandbox
         .write("sent/ada.json", &sandbox.read("sent/ada.json")[..99])
         .run("allowlist check list.txt sent")
