@@ -202,7 +202,7 @@ fn write_lock(lock: &Lock, folder: &Path, report: &Report) -> Result<String, Err
     if !report.unread.is_empty() {
         return Ok(format!("{LOCK_FILE} was left as it is."));
     } else if lock.servers.is_empty() && !folder.join(LOCK_FILE).exists() {
-        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed its tools."));
+        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed any tools."));
     }
     lock.write(folder)
         .map_err(|failure| Error::new(format!("cannot write {LOCK_FILE}: {}", error::reason(&failure))))?;

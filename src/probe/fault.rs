@@ -24,6 +24,7 @@ pub enum Fault {
     /// HTTP 401 or 403.
     Refused {
         code: u16,
+        body: String,
         offers_oauth: bool,
     },
     /// A redirect or an `endpoint` event leads to this other origin.
@@ -75,7 +76,11 @@ pub fn says_unauthorized(text: &str) -> bool {
         "403 forbidden",
     ];
     let text = text.to_lowercase();
-    PHRASES.iter().any(|phrase| text.contains(phrase))
+    let is_part_of_name = |c: char| c.is_alphanumeric() || "-_/".contains(c);
+    let mut found = PHRASES.iter().flat_map(|phrase| text.match_indices(phrase));
+    found.any(|(at, phrase)| {
+        !text[at + phrase.len()..].starts_with(['-', '/']) && !text[..at].ends_with(is_part_of_name)
+    })
 }
 
 /// The strings in a JSON list.

@@ -119,8 +119,10 @@ impl Probed {
         self.plan.invocations.iter().fold(text.to_owned(), |text, invocation| invocation.redactor.quote(&text))
     }
 
+    /// An empty list says more about this machine's variables than about the server.
     pub fn record(&self) -> Option<Record> {
-        let tools = self.tools()?.iter().map(|tool| (tool.name.clone(), tool.hash.clone()));
+        let tools =
+            self.tools().filter(|tools| !tools.is_empty())?.iter().map(|tool| (tool.name.clone(), tool.hash.clone()));
         Some(Record { entry: self.plan.entry_hash.clone(), tools: lock::by_name(tools) })
     }
 }

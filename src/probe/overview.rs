@@ -6,7 +6,7 @@ use super::{Invocation, MODERN, Outcome, Probed, Survey, Visit, describe};
 use crate::check::Report;
 use crate::model::Surfaces;
 use crate::report::{Format, Style, json, safe, table};
-use crate::secrets;
+use crate::{prose, secrets};
 
 const COLUMNS: [&str; 10] =
     ["server", "surface", "transport", "stage", "time", "protocol", "tools", "prompts", "resources", "size"];
@@ -67,6 +67,9 @@ pub fn notices(survey: &Survey) -> impl Iterator<Item = String> {
         let mut notices = Vec::new();
         for (invocation, visit) in probed.attempts() {
             notices.extend(invocation.caveats.iter().cloned());
+            if !invocation.unset.is_empty() && visit.tools.as_ref().is_some_and(|tools| !tools.is_empty()) {
+                notices.push(format!("not set, so passed as written: {}", prose::list(&invocation.unset, 8)));
+            }
             if visit.version == Some(MODERN) && invocation.program().is_some() {
                 notices.push(format!("it speaks only revision {MODERN}, which Cursor may not use on stdio"));
             }

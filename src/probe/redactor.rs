@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::HashSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
@@ -14,6 +16,7 @@ use crate::syntax::{Format, Source, Span, Text};
 const DISTINCTIVE: usize = 8;
 /// Below this, a setting such as `1` or `dev` gives nothing away, and hiding it would garble the rest.
 const SHORTEST: usize = 4;
+const LONGEST_NAME: usize = 200;
 const LONGEST_QUOTE: usize = 300;
 
 #[derive(Clone, Default)]
@@ -58,7 +61,29 @@ impl Redactor {
 
     /// At most `most` characters of `text`, fit to be shown. Cutting comes last, since half a secret looks like none.
     pub fn clipped(&self, text: &str, most: usize) -> String {
-        safe::clip(&secrets::masked(&without(text, self.credentials.union(&self.private))), most).into_owned()
+        let places = places(text, self.values()).chain(self.fragments(text)).collect();
+        safe::clip(&secrets::masked(&without(text, places)), most).into_owned()
+    }
+
+    /// Only whole values go from a tool's name: `github_pull` shares a fragment with many a token.
+    pub fn name(&self, name: &str) -> String {
+        let shown = secrets::masked(&without(name, places(name, self.values()).collect()));
+        safe::clip(&shown, LONGEST_NAME).into_owned()
+    }
+
+    fn values(&self) -> impl Iterator<Item = &String> {
+        self.credentials.union(&self.private)
+    }
+
+    /// A server may cut a value short, or escape parts of it in its own way.
+    fn fragments(&self, text: &str) -> Vec<Span> {
+        let is_address = |value: &&String| value.contains(":/") || value.contains("%2F") || value.starts_with('/');
+        let values = self.credentials.iter().chain(self.private.iter().filter(|value| !is_address(value)));
+        let known: HashSet<_> = values.flat_map(|value| value.as_bytes().windows(DISTINCTIVE)).collect();
+        let shared = text.as_bytes().windows(DISTINCTIVE).enumerate().filter(|(_, window)| known.contains(window));
+        shared
+            .map(|(at, _)| Span::new(text.floor_char_boundary(at), text.ceil_char_boundary(at + DISTINCTIVE)))
+            .collect()
     }
 
     /// The start of `text`, on one line and without a terminal's colours.
@@ -75,11 +100,12 @@ impl Redactor {
 
     /// `value` as it would be with anybody's credentials.
     pub fn without_credentials(&self, value: &Value) -> String {
-        without(&value.to_string(), self.credentials.iter().filter(|credential| credential.len() >= DISTINCTIVE))
+        let (text, credentials) = (value.to_string(), self.credentials.iter());
+        without(&text, places(&text, credentials.filter(|credential| credential.len() >= DISTINCTIVE)).collect())
     }
 }
 
-/// How a server may repeat a value: line by line, without its scheme, in JSON or in a URL.
+/// How a server may repeat a value: line by line, without its scheme, decoded, in JSON or in a URL.
 fn spellings(value: &str) -> impl Iterator<Item = String> {
     let quoted = Value::from(value).to_string();
     let token = value.split_once(' ').map(|(_, token)| token).filter(|token| token.len() >= DISTINCTIVE);
@@ -91,18 +117,27 @@ fn spellings(value: &str) -> impl Iterator<Item = String> {
         url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
     ];
     let parts = lines.chain(token).chain([value]).map(|part| part.trim().to_owned());
-    parts.chain(encoded).filter(|form| !form.is_empty())
+    parts.chain(encoded).chain(basic_password(token.unwrap_or(value))).filter(|form| !form.is_empty())
 }
 
-fn without<'v>(text: &str, values: impl Iterator<Item = &'v String>) -> String {
+/// The password in the base64 of `user:password`.
+fn basic_password(encoded: &str) -> Option<String> {
+    let login = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+    Some(login.split_once(':')?.1.to_owned())
+}
+
+fn places<'v>(text: &str, values: impl Iterator<Item = &'v String>) -> impl Iterator<Item = Span> {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
-    let places = values.flat_map(|value| text.match_indices(value.as_str())).filter_map(|(start, value)| {
+    values.flat_map(|value| text.match_indices(value.as_str())).filter_map(move |(start, value)| {
         let end = start + value.len();
         let stands_alone = !text[..start].ends_with(is_word) && !text[end..].starts_with(is_word);
         (stands_alone || value.len() >= DISTINCTIVE).then(|| Span::new(start, end))
-    });
+    })
+}
+
+fn without(text: &str, places: Vec<Span>) -> String {
     let source = Source::new(Default::default(), String::new(), text.to_owned());
-    source.hide(places.collect());
+    source.hide(places);
     source.masked(source.whole())
 }
 
@@ -118,6 +153,18 @@ mod tests {
             .for_each(|(name, value)| redactor.add(name, value));
         let said = r#"one \"two\"/three, one%20%22two%22%2Fthree, info, get_info, 1"#;
         assert_eq!(redactor.quote(said), "••••, ••••, ••••, get_info, 1");
+    }
+
+    #[test]
+    fn removes_a_value_that_was_cut_escaped_or_decoded() {
+        let mut redactor = Redactor::default();
+        redactor.add("A", "greengageé");
+        redactor.add("B", "github_plum-orchard-lane");
+        redactor.add("Authorization", &format!("Basic {}", BASE64_STANDARD.encode("bob:sloe")));
+        redactor.add("C", "https://a.example/one");
+        let said = r"greengage\u00e9, github_plum-or..., bob:sloe, https://b.example";
+        assert_eq!(redactor.quote(said), r"••••\u00e9, ••••..., bob:••••, https://b.example");
+        assert_eq!(redactor.name("github_pull"), "github_pull");
     }
 
     #[test]

@@ -6,8 +6,6 @@ use super::Redactor;
 use super::schema::{self, Flaw};
 use crate::lock;
 
-const LONGEST_NAME_SHOWN: usize = 200;
-
 #[derive(Clone)]
 pub struct Tool {
     /// Fit to be shown or recorded.
@@ -24,7 +22,7 @@ impl Tool {
     pub fn new(mut definition: Value, is_modern: bool, redactor: &Redactor) -> Self {
         definition.sort_all_objects();
         Self {
-            name: redactor.clipped(definition["name"].as_str().unwrap_or_default(), LONGEST_NAME_SHOWN),
+            name: redactor.name(definition["name"].as_str().unwrap_or_default()),
             hash: lock::hash(&redactor.without_credentials(&definition)),
             size: definition.to_string().len(),
             flaw: schema::flaw(&definition, is_modern),

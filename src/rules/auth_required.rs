@@ -1,4 +1,5 @@
 use super::{Rule, Sink, VisitContext};
+use crate::finding::Severity;
 use crate::probe::{self, Fault, Outcome};
 
 pub const RULE: Rule = rule!("auth-required").on_visit(check);
@@ -20,6 +21,9 @@ fn check(cx: &VisitContext, out: &mut Sink) {
             ", and offers OAuth",
             "Sign in from Cursor. The probe does not use that sign-in, so it can check no further.",
         ),
+        Some(Fault::Refused { code: 403, .. }) => {
+            (", and offers no OAuth", "It may want a credential in `headers`, or refuse this host, origin or account.")
+        }
         Some(Fault::Refused { .. }) if has_headers => {
             (", and offers no OAuth", "It did not accept the entry's headers. See that the token is current.")
         }
@@ -27,8 +31,15 @@ fn check(cx: &VisitContext, out: &mut Sink) {
         _ => ("", "See that the server's credential is set, current, and has the scopes that it needs."),
     };
     let detail = fault.map(|fault| format!(": it {}{oauth}", cx.describe(fault))).unwrap_or_default();
-    out.warning(cx.head(), format!("`{}` {what}{detail}", cx.server.name))
+    let words = match fault {
+        Some(Fault::Refused { body, .. }) => Some(body),
+        _ => refused_call.map(|answer| &answer.text),
+    };
+    let words = words.filter(|words| !words.trim().is_empty()).map(|words| format!("It said «{}». ", cx.quote(words)));
+    // A call that was asked for and failed is an error, however it failed.
+    let severity = if cx.survey.options.call.is_some() { Severity::Error } else { Severity::Warning };
+    out.report(severity, cx.head(), format!("`{}` {what}{detail}", cx.server.name))
         .about(what)
         .breaks(cx.invocation.surface)
-        .help(cx.help(advice));
+        .help(words.unwrap_or_default() + &cx.help(advice));
 }

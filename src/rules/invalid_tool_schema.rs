@@ -14,7 +14,12 @@ fn check(cx: &VisitContext, out: &mut Sink) {
     };
     let others = match others {
         [] => String::new(),
-        _ => format!(" Also invalid: {}.", prose::quoted(others.iter().map(|(tool, _)| tool), 8)),
+        _ => {
+            let others = others
+                .iter()
+                .map(|(tool, flaw)| format!("`{tool}` (`{}` must be {})", cx.quote(&flaw.path), flaw.expected));
+            format!(" Also invalid: {}.", prose::list(others, 5))
+        }
     };
     let message = format!("in the tool `{tool}`, `{}` must be {}", cx.quote(&flaw.path), flaw.expected);
     out.report(severity, &cx.server.name, message)

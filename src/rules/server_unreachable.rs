@@ -22,13 +22,17 @@ fn advice(fault: &Fault, is_local: bool) -> &'static str {
     match fault {
         Fault::NoSuchCommand => "Install it, or correct the name. It is looked for on PATH, and no shell is involved.",
         Fault::CannotStart(_) => "Correct the entry, or the file that it names.",
-        Fault::TimedOut if is_local => "See that it serves MCP on stdio. If it is only slow to start, raise --timeout.",
+        Fault::TimedOut if is_local => {
+            "See that it serves MCP on stdio, and ends and flushes each line. If it is only slow to start, raise --timeout."
+        }
         Fault::TimedOut => "See that the address is right. If the server is only slow, raise --timeout.",
         Fault::OtherOrigin(_) => "Headers go only to the configured origin. If you trust the other, write it in `url`.",
         Fault::Versions(_) => "Use a release of the server that speaks one of those.",
         Fault::Exited(_) | Fault::Closed if is_local => "Run the command by hand to see all that it says.",
         Fault::Network(_) => "See that the server is running, and that the address is right.",
-        Fault::Status { .. } | Fault::Malformed(_) if !is_local => "See that `url` is the server's MCP endpoint.",
+        Fault::Status { code: ..500, .. } | Fault::Malformed(_) if !is_local => {
+            "See that `url` is the server's MCP endpoint."
+        }
         _ => "The fault is in the server; its log may say more.",
     }
 }

@@ -5,11 +5,13 @@ use crate::{prose, secrets};
 pub const RULE: Rule = rule!("tools-changed").on_visit(check);
 
 fn check(cx: &VisitContext, out: &mut Sink) {
-    let lock = cx.lock.filter(|_| !cx.survey.options.is_locking && !cx.project.is_users());
+    let (lock, is_locking) = (cx.lock.filter(|_| !cx.project.is_users()), cx.survey.options.is_locking);
     let Some((lock, now)) = lock.zip(cx.probed.record()) else { return };
     let (name, help) = (&cx.server.name, "Review its tools, then run `mcpolicy probe --lock` and commit the file.");
     let Some(before) = lock.record(cx.server) else {
-        out.note(name, format!("{LOCK_FILE} has no record of `{name}`")).about("unrecorded").help(help);
+        if !is_locking {
+            out.note(name, format!("{LOCK_FILE} has no record of `{name}`")).about("unrecorded").help(help);
+        }
         return;
     };
     let (changed, added): (Vec<_>, Vec<_>) = unmatched(&now, before).partition(|tool| before.tools.contains_key(*tool));
@@ -21,8 +23,14 @@ fn check(cx: &VisitContext, out: &mut Sink) {
         .map(|(verb, tools)| format!("{verb} {}", prose::quoted(tools.iter().map(|tool| secrets::masked(tool)), 5)));
     let changes = changes.collect::<Vec<_>>().join("; ");
     if !changes.is_empty() {
-        out.warning(name, format!("since {LOCK_FILE} was written, `{name}` has {changes}")).help(help);
-    } else if before.entry != now.entry {
+        let message = format!("since {LOCK_FILE} was written, `{name}` has {changes}");
+        match is_locking {
+            true => out
+                .note(name, message)
+                .help("Commit the new record only if that is meant: a missing variable can hide tools."),
+            false => out.warning(name, message).help(help),
+        };
+    } else if !is_locking && before.entry != now.entry {
         let message = format!("the entry for `{name}` has changed, so `check` ignores its record in {LOCK_FILE}");
         out.note(name, message).about("stale").help("Its tools are the same. Run `mcpolicy probe --lock`.");
     }

@@ -102,7 +102,12 @@ impl Http {
                     }
                 }
                 (code @ (401 | 403), _) => {
-                    return Err(Fault::Refused { code, offers_oauth: self.offers_oauth(&response) });
+                    let offers_oauth = self.offers_oauth(&response);
+                    return Err(Fault::Refused {
+                        code,
+                        offers_oauth,
+                        body: String::from_utf8_lossy(&response.explanation()).into_owned(),
+                    });
                 }
                 _ => return Err(response.into_fault()),
             }
@@ -179,11 +184,15 @@ impl Response {
         Capped::new(self.0.into_body().into_reader())
     }
 
+    /// The body of an error, unless it is a page for a browser.
+    fn explanation(self) -> Vec<u8> {
+        if self.is("text/html") { Vec::new() } else { self.bytes().unwrap_or_default() }
+    }
+
     /// From revision 2026-07-28 on, an error in the protocol comes with an error status too.
     fn into_fault(self) -> Fault {
         const MODERN_ERRORS: [i64; 5] = [-32020, -32021, -32022, -32601, -32602];
-        let (code, is_page) = (self.status(), self.is("text/html"));
-        let body = if is_page { Vec::new() } else { self.bytes().unwrap_or_default() };
+        let (code, body) = (self.status(), self.explanation());
         match super::parse(&body).and_then(|message| message.get("error").map(RpcError::of)) {
             Some(error) if MODERN_ERRORS.contains(&error.code) => Fault::Rpc(error),
             Some(error) => Fault::Status { code, body: error.message },

@@ -84,9 +84,9 @@ fn nothing_goes_to_another_origin() {
 
 #[test]
 fn a_refusal_says_whether_oauth_is_on_offer() {
-    probe(route(403, json!({}), ""), "/a", json!({}), "")
+    probe(route(403, json!({}), "Invalid Host header"), "/a", json!({}), "")
         .0
-        .expect(1, &["[auth-required]", "HTTP 403, and offers no OAuth"]);
+        .expect(1, &["[auth-required]", "HTTP 403, and offers no OAuth", "«Invalid Host header»"]);
     let path = "/.well-known/oauth-protected-resource/a";
     let routes = json!({ "/a": [401, {}, ""], path: [200, {}, r#"{"authorization_servers": []}"#] });
     let (run, requests) = probe(json!({ "routes": routes }), "/a", keyed(), "");

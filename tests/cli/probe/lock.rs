@@ -43,8 +43,20 @@ fn a_later_probe_names_what_changed() {
     let edited = with(tool("edited"), json!({ "description": "Does more." }));
     sandbox.write("a.json", json!({ "tools": [tool("kept"), tool("new"), edited] }).to_string());
     sandbox.probe("").expect(1, &["has added `new`; removed `gone`; changed `edited`"]);
-    sandbox.probe("--lock").expect(0, &[]);
+    sandbox.probe("--lock").expect(0, &["note[tools-changed]", "removed `gone`"]);
     sandbox.probe("").expect(0, &["No problems"]);
+}
+
+#[test]
+fn an_empty_list_never_replaces_a_record() {
+    let sandbox = project(json!({}));
+    sandbox.probe("--lock").expect(0, &[]);
+    let before = sandbox.read(LOCK);
+    sandbox.write("a.json", json!({ "tools": [] }).to_string());
+    for args in ["", "--lock"] {
+        sandbox.probe(args).expect(1, &["[no-tools]"]).lacks("tools-changed");
+    }
+    assert_eq!(sandbox.read(LOCK), before);
 }
 
 #[test]

@@ -207,12 +207,14 @@ fn a_call_is_made_once_and_its_outcomes_are_told_apart() {
         (json!({}), "result", Value::Null),
         (json!({ "result": { "resultType": "input_required" } }), "input-required", Value::Null),
         (failure("no such page"), "tool-error", "tool-call-failed".into()),
+        (failure("no page Unauthorized-access"), "tool-error", "tool-call-failed".into()),
         (error("bad query"), "rpc-error", "tool-call-failed".into()),
         (failure("401 Unauthorized"), "unauthorized", "auth-required".into()),
         (error("Unauthorized"), "unauthorized", "auth-required".into()),
     ] {
         let sandbox = project(with(more, json!({ "log": "log" })));
-        let report = sandbox.probe(r#"--server a --call search --args {"q":1} --format json"#).json();
+        let run = sandbox.probe(r#"--server a --call search --args {"q":1} --format json --fail-on error"#);
+        let report = run.expect(i32::from(!rule.is_null()), &[]).json();
         assert_eq!(
             (&report["servers"][0]["call"]["outcome"], &report["findings"][0]["rule"]),
             (&json!(outcome), &rule)
@@ -260,4 +262,16 @@ fn bad_arguments_are_explained() {
     ] {
         sandbox.probe(args).expect(2, &[part]);
     }
+}
+
+#[test]
+fn an_unset_variable_is_named_even_if_the_tools_are_listed() {
+    let sandbox = project_with(json!({}), json!({ "env": { "A": "${env:NOWHERE}" } }));
+    sandbox.probe("").expect(0, &["not set, so passed as written: NOWHERE"]);
+}
+
+#[test]
+fn indented_messages_are_not_taken_for_logs() {
+    let sandbox = project(json!({ "stdout": "{\n  \"jsonrpc\": \"2.0\"\n}", "ignores": "initialize" }));
+    sandbox.probe("--timeout 1").expect(1, &["one line"]).lacks("logs and banners");
 }
