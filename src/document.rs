@@ -23,6 +23,12 @@ pub enum Encoding {
     Unknown,
 }
 
+impl Encoding {
+    pub fn is_utf8(self) -> bool {
+        matches!(self, Self::Utf8 | Self::Utf8WithBom)
+    }
+}
+
 pub const BOM: &str = "\u{feff}";
 
 /// The text, without any byte order mark, and the encoding that it turned out to be in.

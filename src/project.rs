@@ -11,7 +11,7 @@ use crate::document::{self, Document};
 use crate::lock::{LOCK_FILE, Lock};
 use crate::model::{Approval, EnvFile, Server};
 use crate::syntax::{Format, Node, Source, Span, Value, env_file};
-use crate::tree::{self};
+use crate::tree;
 use crate::values::path::{self, Anchor};
 
 /// Contents that stand in for what is on disk, while fixes are worked out.
@@ -141,6 +141,10 @@ impl<'s> Project<'s> {
             _ => return None,
         };
         path.starts_with(&self.site.tree.root).then_some(path)
+    }
+
+    pub fn has(&self, written: &str) -> bool {
+        self.locate(written).is_some_and(|path| self.site.tree.exists(&path))
     }
 
     /// Whether the path is there, or is ignored, as build output is until someone builds.

@@ -78,6 +78,10 @@ impl Report {
         self
     }
 
+    pub fn fails_at(&self, lowest: Severity) -> bool {
+        self.findings.iter().any(|finding| finding.severity >= lowest)
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }

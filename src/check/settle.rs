@@ -1,7 +1,6 @@
 //! The one pass after the rules: targets, severity, exceptions, and which fixes may be offered.
 
 use super::{Check, Report, UserFiles};
-use crate::document::Encoding;
 use crate::finding::{Finding, Severity};
 use crate::project::ConfigFile;
 use crate::rules::Context;
@@ -50,7 +49,7 @@ impl Check<'_> {
         let Some(fix) = finding.fix.take() else { return };
         let Some(file) = cx.project.files.iter().find(|file| finding.at.is_in(file.source())) else { return };
         let (document, source) = (&file.document, file.source());
-        let is_intact = !document.is_broken() && matches!(document.encoding, Encoding::Utf8 | Encoding::Utf8WithBom);
+        let is_intact = !document.is_broken() && document.encoding.is_utf8();
         let is_ours = !cx.project.is_users() || self.workspace.is_named(&source.path);
         // Rewritten text could lose what made it recognisable, and then show in a diff.
         let moves_secret =

@@ -51,8 +51,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         None => output::print(&report.render(args.format, output::style()))?,
     }
     unwritten.iter().for_each(output::complain);
-    let has_failure = report.findings.iter().any(|finding| finding.severity >= args.fail_on);
-    let status = Status::of(has_failure, !report.unread.is_empty() || !unwritten.is_empty());
+    let status = Status::of(report.fails_at(args.fail_on), !report.unread.is_empty() || !unwritten.is_empty());
     // The process is about to end, and freeing each finding would only delay that.
     std::mem::forget(report);
     Ok(status)

@@ -106,8 +106,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let (out, aside) = overview::render(&survey, &report, args.format, output::style());
     output::print_aside(&aside);
     output::print(&out)?;
-    let has_failure = report.findings.iter().any(|finding| finding.severity >= args.fail_on);
-    Ok(Status::of(has_failure, !report.unread.is_empty()))
+    Ok(Status::of(report.fails_at(args.fail_on), !report.unread.is_empty()))
 }
 
 impl Args {

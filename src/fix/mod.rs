@@ -81,8 +81,7 @@ fn repair(source: &Source, findings: &[Finding], includes_unsafe: bool) -> Optio
         return None;
     }
     text.push_str(&source.text[next..]);
-    let parse =
-        |text: &str| syntax::parse(&Source::new(PathBuf::new(), String::new(), text.to_owned()), format_of(source));
+    let parse = |text: &str| syntax::parse(&Source::detached(text), format_of(source));
     let parsed = parse(&text);
     // Two keys renamed to the same one would lose a value.
     let loses_a_key = !parsed.duplicates.is_empty() && parsed.duplicates.len() > parse(&source.text).duplicates.len();

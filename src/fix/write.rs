@@ -14,7 +14,7 @@ impl Rewrite {
         let (current, encoding) = document::decode(&bytes);
         if current == self.text {
             return Ok(());
-        } else if current != self.original.text || !matches!(encoding, Encoding::Utf8 | Encoding::Utf8WithBom) {
+        } else if current != self.original.text || !encoding.is_utf8() {
             return Err(io::Error::other("it changed while it was being checked"));
         } else if metadata.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));

@@ -14,7 +14,7 @@ pub fn render(inventory: &Inventory) -> String {
     let rows = inventory.servers.iter().map(|record| {
         let [editor, cli, cloud] =
             Surfaces::NAMES.map(|surface| record.surfaces.get(surface).map_or("", |status| status.status.name()));
-        let worst = record.surfaces.values().map(|status| status.status).max().map_or("", |state| state.name());
+        let worst = record.worst().map_or("", |state| state.name());
         let (line, version) = (record.line.to_string(), record.package_version.as_deref().unwrap_or_default());
         let (reasons, approved) = (record.reasons().join("; "), record.auto_approved.join(" "));
         let (repository, name) = (&*record.repository, &*record.name);

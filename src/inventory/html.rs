@@ -54,7 +54,7 @@ fn ranking<'u>(groups: impl Iterator<Item = &'u Usage<'u>>, score: fn(&Usage) ->
 }
 
 fn row(record: &Record) -> String {
-    let worst = record.surfaces.values().map(|status| status.status).max().unwrap_or(State::Loads);
+    let worst = record.worst().unwrap_or(State::Loads);
     let mut cells = format!(
         r#"<tr data-status="{}"><td>{}<small>{}:{}</small></td><td>{}<small>{}</small></td><td><code>{}</code><small>{}</small></td><td>{}</td>"#,
         worst.name(),

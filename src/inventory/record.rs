@@ -65,6 +65,10 @@ impl Record {
         self.surfaces.values_mut().for_each(|status| *status = Status::shadowed());
     }
 
+    pub(super) fn worst(&self) -> Option<State> {
+        self.surfaces.values().map(|status| status.status).max()
+    }
+
     /// Why it does not simply load, each reason once.
     pub(super) fn reasons(&self) -> Vec<&str> {
         let faults = self.surfaces.values().filter(|status| status.status != State::Loads);

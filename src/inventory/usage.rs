@@ -24,7 +24,7 @@ pub fn by_identity(records: &[Record]) -> Vec<Usage<'_>> {
         if let Some(version) = &record.package_version {
             usage.versions.entry(version).or_default().insert(&record.repository);
         }
-        if record.surfaces.values().any(|status| status.status >= State::Blocked) {
+        if record.worst() >= Some(State::Blocked) {
             usage.blocked_in.insert(&record.repository);
         }
     }

@@ -4,15 +4,24 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::Redactor;
 use super::wire::{Address, Program};
 use crate::clients::{Client, INHERITED_ON_UNIX, INHERITED_ON_WINDOWS};
-use crate::model::launch::shell;
-use crate::model::{Launch, Remote, Server, Setting, Surfaces, Transport};
+use crate::model::{Launch, Remote, Server, Setting, Surfaces, Transport, launch};
 use crate::syntax::{Text, env_file};
 use crate::values::template::{self, Form, Variable};
 use crate::{document, error, prose, secrets, tree};
+
+/// The credentials in this process's environment, which are the same for every server.
+static EXPORTED: LazyLock<Redactor> = LazyLock::new(|| {
+    let mut redactor = Redactor::default();
+    for (name, value) in env::vars_os() {
+        redactor.add_if_credential(&canonical(name).to_string_lossy(), &value.to_string_lossy());
+    }
+    redactor
+});
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Target {
@@ -82,10 +91,7 @@ impl Builder<'_> {
     fn program(&mut self, server: &Server, launch: &Launch) -> Program {
         let Situation { client, surface, project, home, is_users } = self.situation;
         let start = home.filter(|_| is_users && surface == Surfaces::EDITOR).unwrap_or(project);
-        let words = match client.splits_command && launch.args.is_empty() {
-            true => shell::words(&launch.command),
-            false => std::iter::once(&launch.command).chain(&launch.args).cloned().collect(),
-        };
+        let words = launch::words(&launch.command, &launch.args, client.splits_command);
         let mut words = words.iter().map(|word| self.expand_path(word, start)).collect::<Vec<_>>().into_iter();
         let folder = match &server.cwd {
             Some(_) if client.ignores_cwd_on.contains(surface) => {
@@ -102,10 +108,10 @@ impl Builder<'_> {
     fn environment(&mut self, server: &Server, start: &Path) -> BTreeMap<OsString, OsString> {
         let Situation { client, surface, .. } = self.situation;
         let short_list = if cfg!(windows) { INHERITED_ON_WINDOWS } else { INHERITED_ON_UNIX };
+        // A server can also find a credential that it was not given, in a shell's profile for one.
+        self.redactor.add_credentials_of(&EXPORTED);
         let mut environment = BTreeMap::new();
         for (name, value) in env::vars_os().map(|(name, value)| (canonical(name), value)) {
-            // A server can also find a credential that it was not given, in a shell's profile for one.
-            self.redactor.add_if_credential(&name.to_string_lossy(), &value.to_string_lossy());
             if !client.short_environment_on.contains(surface) || short_list.iter().any(|listed| name == *listed) {
                 environment.insert(name, value);
             }

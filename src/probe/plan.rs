@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::invocation::{self, Invocation, Situation};
 use crate::check::Check;
 use crate::discovery::{Site, Workspace};
-use crate::document::Encoding;
 use crate::finding::Finding;
 use crate::lock::{self, Lock};
 use crate::model::{Defect, Server, Surfaces, Transport};
@@ -166,7 +165,7 @@ fn unusable(file: &ConfigFile, surfaces: Surfaces) -> Option<&'static str> {
         None
     } else if file.document.is_broken() {
         Some("it does not parse")
-    } else if !matches!(file.document.encoding, Encoding::Utf8 | Encoding::Utf8WithBom) {
+    } else if !file.document.encoding.is_utf8() {
         Some("it is not UTF-8")
     } else if !defects.all(is_tolerated) {
         Some("an invalid entry makes Cursor drop all its servers")

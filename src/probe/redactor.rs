@@ -48,6 +48,10 @@ impl Redactor {
         }
     }
 
+    pub fn add_credentials_of(&mut self, other: &Self) {
+        self.credentials.extend(other.credentials.iter().cloned());
+    }
+
     /// The parts of a configuration's value that reports hide.
     pub fn add_secrets_of(&mut self, text: &Text) {
         let is_hidden = |(start, character): (usize, char)| {
@@ -98,10 +102,10 @@ impl Redactor {
         lines.map(|line| safe::clip(line, LONGEST_QUOTE).into_owned()).collect()
     }
 
-    /// `value` as it would be with anybody's credentials.
-    pub fn without_credentials(&self, value: &Value) -> String {
-        let (text, credentials) = (value.to_string(), self.credentials.iter());
-        without(&text, places(&text, credentials.filter(|credential| credential.len() >= DISTINCTIVE)).collect())
+    /// `text` as it would be with anybody's credentials.
+    pub fn without_credentials(&self, text: &str) -> String {
+        let credentials = self.credentials.iter().filter(|credential| credential.len() >= DISTINCTIVE);
+        without(text, places(text, credentials).collect())
     }
 }
 
@@ -136,7 +140,7 @@ fn places<'v>(text: &str, values: impl Iterator<Item = &'v String>) -> impl Iter
 }
 
 fn without(text: &str, places: Vec<Span>) -> String {
-    let source = Source::new(Default::default(), String::new(), text.to_owned());
+    let source = Source::detached(text);
     source.hide(places);
     source.masked(source.whole())
 }

@@ -21,10 +21,11 @@ pub struct Tool {
 impl Tool {
     pub fn new(mut definition: Value, is_modern: bool, redactor: &Redactor) -> Self {
         definition.sort_all_objects();
+        let json = definition.to_string();
         Self {
             name: redactor.name(definition["name"].as_str().unwrap_or_default()),
-            hash: lock::hash(&redactor.without_credentials(&definition)),
-            size: definition.to_string().len(),
+            hash: lock::hash(&redactor.without_credentials(&json)),
+            size: json.len(),
             flaw: schema::flaw(&definition, is_modern),
             definition,
         }

@@ -8,6 +8,11 @@ pub fn quote(value: &str) -> String {
     serde_json::Value::from(value).to_string()
 }
 
+/// The inside of a list that has each word as a string of its own.
+pub fn items(words: &[Text]) -> String {
+    words.iter().map(|word| quote(word.raw())).collect::<Vec<_>>().join(", ")
+}
+
 /// Replaces part of a string. There is no edit where `value` needs escapes, since TOML's 'literal' strings have none.
 pub fn replace(text: &Text, value: &str) -> Option<Edit> {
     (!value.contains(['"', '\'', '\\']) && !value.contains(char::is_control)).then(|| Edit::new(text.span(), value))

@@ -178,10 +178,7 @@ fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
             let cure = "Write a list, with each word as a string of its own.";
             match &shell::words(text)[..] {
                 [_] => (cure, wrap("[", "]"), Safety::Unsafe),
-                words => {
-                    let items: Vec<_> = words.iter().map(|word| edits::quote(word.raw())).collect();
-                    (cure, vec![Edit::new(found.at.span, format!("[{}]", items.join(", ")))], Safety::Unsafe)
-                }
+                words => (cure, vec![Edit::new(found.at.span, format!("[{}]", edits::items(words)))], Safety::Unsafe),
             }
         }
         (Value::Null, _) => ("Delete the key that is null, or give it a value.", Vec::new(), Safety::Unsafe),

@@ -58,10 +58,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 fn project_prefix(cx: &ServerContext, whole: &Text) -> Option<usize> {
     const DEEPEST_CHECKOUT: usize = 12;
     let raw = whole.raw();
-    let is_in_project = |rest: &str| {
-        path::names_a_file(rest)
-            && cx.project.locate(&format!(".{rest}")).is_some_and(|path| cx.project.site.tree.exists(&path))
-    };
+    let is_in_project = |rest: &str| path::names_a_file(rest) && cx.project.has(&format!(".{rest}"));
     raw.match_indices(path::SEPARATORS)
         .map(|(at, _)| at)
         .skip(2)

@@ -81,7 +81,7 @@ fn split(launch: &Launch, arg: &Text) -> Option<Edit> {
         .first()
         .is_some_and(|step| step.family != Family::Unknown && step.rest.iter().all(|own| own.span() != arg.span()));
     let is_clear = is_launchers || words.windows(2).all(|pair| pair.iter().any(|word| is_flag(word.raw())));
-    Some(Edit::new(arg.quoted_span().filter(|_| is_clear)?, items(&words)))
+    Some(Edit::new(arg.quoted_span().filter(|_| is_clear)?, edits::items(&words)))
 }
 
 fn incomplete(out: &mut Sink, step: &Step) {
@@ -149,10 +149,6 @@ fn move_words(launch: &Launch) -> Option<[Edit; 2]> {
     let first_arg = launch.args.first()?.quoted_span()?;
     Some([
         Edit::new(launch.command.quoted_span()?, edits::quote(program.raw())),
-        Edit::new(first_arg.before(), items(moved) + ", "),
+        Edit::new(first_arg.before(), edits::items(moved) + ", "),
     ])
-}
-
-fn items(words: &[Text]) -> String {
-    words.iter().map(|word| edits::quote(word.raw())).collect::<Vec<_>>().join(", ")
 }

@@ -1,4 +1,4 @@
-use super::{Context, FileContext, RULES, Rule, Sink};
+use super::{Context, FileContext, Rule, Sink};
 use crate::clients::{FileKind, Role};
 use crate::discovery::POLICY_FILE;
 use crate::prose;
@@ -54,7 +54,7 @@ fn check_policies(cx: &Context, out: &mut Sink) {
 
 fn is_ours(section: &Member) -> bool {
     let has_any = |table: &Node, keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
-    let is_rule = |name: &str| RULES.iter().any(|rule| rule.id == name);
+    let is_rule = |name: &str| Rule::named(name).is_some();
     let value = &section.value;
     match section.key.raw() {
         "allow" | "deny" => value.items().iter().any(|entry| has_any(entry, &["command", "url", "package"])),

@@ -49,9 +49,7 @@ fn check(cx: &FileContext, out: &mut Sink) {
     }
     let has_other_reader = cx.file.servers.iter().any(|server| server.is_for_other_readers) && key == "mcpServers";
     // A plugin's file may be a bare map.
-    if has_other_reader
-        && cx.project.locate(".claude-plugin").is_some_and(|folder| cx.project.site.tree.exists(&folder))
-    {
+    if has_other_reader && cx.project.has(".claude-plugin") {
         return;
     }
     let severity = if has_other_reader || servers.is_some() { Severity::Warning } else { Severity::Error };

@@ -14,12 +14,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, client) = (cx.server, cx.client());
     let Some(launch) = server.launch().filter(|_| cx.project.is_users() || !client.starts_in_project) else { return };
     let is_relative = |text: &Text| matches!(path::anchor(text.raw()), Anchor::Relative(_));
-    let exists = |text: &Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.site.tree.exists(&path));
     // A `cwd` that does not move settles the matter wherever it is honoured.
     let surfaces =
         if server.cwd.as_ref().is_some_and(|cwd| !is_relative(cwd)) { client.ignores_cwd_on } else { Surfaces::all() };
     let paths = launch.paths.iter().filter(|path| path.base.is_none() && is_relative(&path.text));
-    let paths = paths.filter(|path| path.kind != PathKind::Possible || exists(&path.text)).map(|path| &path.text);
+    let paths =
+        paths.filter(|path| path.kind != PathKind::Possible || cx.project.has(path.text.raw())).map(|path| &path.text);
     let cwd = server.cwd.iter().filter(|cwd| is_relative(cwd) && client.ignores_cwd_on.is_empty());
     let found: Vec<_> = paths.chain(cwd).filter(|text| cx.minds(&RULE, surfaces) && out.claim(text)).collect();
     let Some(first) = found.first() else { return };

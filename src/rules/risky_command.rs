@@ -1,6 +1,7 @@
 use super::{Rule, ServerContext, Sink};
 use crate::model::Launch;
 use crate::model::launch::{self, Family, Role, Step};
+use crate::prose;
 use crate::syntax::Text;
 use crate::values::path::{self, Anchor};
 use crate::values::template;
@@ -20,23 +21,18 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             container(out, step);
         }
         let serves_files = launch.packages.iter().any(|package| package.name.contains("filesystem"));
-        for root in launch.paths.iter().map(|path| &path.text).filter(|root| serves_files && is_whole_disk(root.raw()))
-        {
-            if launch.step(Family::DockerRun).is_none() {
-                out.warning(
-                    root,
-                    format!("`{}` lets the agent read and write everything under `{root}`", cx.server.name),
-                )
+        if !serves_files || launch.step(Family::DockerRun).is_some() {
+            continue;
+        }
+        for root in launch.paths.iter().map(|path| &path.text).filter(|root| is_whole_disk(root.raw())) {
+            out.warning(root, format!("`{}` lets the agent read and write everything under `{root}`", cx.server.name))
                 .help("Name only the folders that it needs.");
-            }
         }
     }
 }
 
 fn download_and_run(launch: &Launch) -> Option<&Text> {
-    let is_one_of = |step: &Step, names: &[&str]| {
-        names.iter().any(|name| path::program_name(step.program.raw()).eq_ignore_ascii_case(name))
-    };
+    let is_one_of = |step: &Step, names| prose::is_one_of(path::program_name(step.program.raw()), names);
     let interprets = |step: &Step| step.family.is_interpreter() || is_one_of(step, EVALUATORS);
     let is_remote = |word: &&Text| word.raw().starts_with("https://") || word.raw().starts_with("http://");
     let remote_script =

@@ -26,7 +26,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 
 fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Transport, allowance: Allowance) {
     let (kind, shown) = (Kind::of(transport), transport.to_string());
-    let Refusal { nearest, reason, culprit } = explain(cx, policy, transport, allowance);
+    let Refusal { nearest, reason, culprit } = explain(cx, policy, transport, &shown, allowance);
     let cure = match tight::entry_for(kind, &shown, cx.client()) {
         _ if cx.file.document.is_broken() => "Fix the file's syntax to see the entry that would match.".to_owned(),
         Ok(pattern) => {
@@ -63,6 +63,7 @@ fn explain<'p>(
     cx: &'p ServerContext,
     policy: &'p Policy,
     transport: &Transport,
+    shown: &str,
     allowance: Allowance<'p>,
 ) -> Refusal<'p> {
     let (nearest, reason, culprit) = match allowance {
@@ -84,9 +85,9 @@ fn explain<'p>(
             None => (Some(entry), "its entry is limited to other paths or repositories".to_owned(), None),
         },
         Allowance::NoMatch | Allowance::Allowed => {
-            let (kind, shown) = (Kind::of(transport), transport.to_string());
-            let nearest = difference::nearest(Policy::in_force(&policy.allow, cx.here()), kind, &shown);
-            let reason = nearest.map(|entry| difference::describe(entry, kind, &shown));
+            let kind = Kind::of(transport);
+            let nearest = difference::nearest(Policy::in_force(&policy.allow, cx.here()), kind, shown);
+            let reason = nearest.map(|entry| difference::describe(entry, kind, shown));
             (nearest, reason.unwrap_or_else(|| "no entry is in force here".to_owned()), None)
         }
     };

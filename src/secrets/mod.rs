@@ -7,13 +7,12 @@ mod names;
 mod scan;
 mod shapes;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
 use crate::syntax::{Format, Node, Parsed, Source, Span, Text, Value};
-pub use judge::{PASSWORD, is_opaque};
+pub use judge::PASSWORD;
 use names::Meaning;
 use scan::{Place, Scanner};
 
@@ -59,7 +58,7 @@ pub fn conceal_lines(source: &Arc<Source>) {
 
 /// `text` from outside any file, fit to be shown.
 pub fn masked(text: &str) -> String {
-    let source = Source::new(PathBuf::new(), String::new(), text.to_owned());
+    let source = Source::detached(text);
     conceal_lines(&source);
     source.masked(source.whole())
 }

@@ -68,6 +68,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Text from no file.
+    pub fn detached(text: &str) -> Arc<Self> {
+        Self::new(PathBuf::new(), String::new(), text.to_owned())
+    }
+
     pub fn new(path: PathBuf, name: String, text: String) -> Arc<Self> {
         Arc::new(Self { path, name, text, hidden: OnceLock::new(), index: OnceLock::new() })
     }

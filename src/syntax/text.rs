@@ -33,7 +33,7 @@ impl Text {
 
     /// Text from no file, which must be masked already.
     pub fn detached(text: &str) -> Self {
-        let source = Source::new(Default::default(), String::new(), text.to_owned());
+        let source = Source::detached(text);
         source.hide(Vec::new());
         Self::verbatim(&source, source.whole())
     }

@@ -85,14 +85,18 @@ pub struct Doubt {
     pub reason: &'static str,
 }
 
+/// The program and its arguments. With `splits_command`, a command that has no `args` is split, as Cursor does.
+pub fn words(command: &Text, args: &[Text], splits_command: bool) -> Vec<Text> {
+    if splits_command && args.is_empty() {
+        shell::words(command)
+    } else {
+        std::iter::once(command).chain(args).cloned().collect()
+    }
+}
+
 impl Launch {
-    /// With `splits_command`, a command that has no `args` is split into words, as Cursor does.
     pub fn new(command: Text, args: Vec<Text>, splits_command: bool) -> Self {
-        let words = if splits_command && args.is_empty() {
-            shell::words(&command)
-        } else {
-            std::iter::once(&command).chain(&args).cloned().collect()
-        };
+        let words = words(&command, &args, splits_command);
         let mut launch = Self::empty(command, args);
         reader::read_command(&mut launch, &words);
         launch
