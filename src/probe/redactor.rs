@@ -172,6 +172,12 @@ mod tests {
     }
 
     #[test]
+    fn spares_a_complaint_about_a_credential() {
+        let said = "token: undefined; GITHUB_TOKEN: environment variable is required";
+        assert_eq!(Redactor::default().quote(said), said);
+    }
+
+    #[test]
     fn removes_the_password_out_of_an_inherited_address() {
         let mut redactor = Redactor::default();
         redactor.add_if_credential("DATABASE", &format!("postgres://app:{}@db/shop", "marmalade"));

@@ -12,10 +12,7 @@ const STOCK_PASSWORDS: &[&str] = &[
     "password", "postgres", "root", "admin", "secret", "pass", "test", "guest", "example", "mysql", "redis", "dev",
     "user", "local", "neo4j", "mongo", "123456", "mypassword", "mysecretpassword", "minioadmin", "dummy",
 ];
-const SETTINGS: &[&str] = &[
-    "true", "false", "yes", "no", "on", "off", "none", "null", "0", "1", "oauth", "basic", "*", "undefined", "missing",
-    "required", "environment",
-];
+const SETTINGS: &[&str] = &["true", "false", "yes", "no", "on", "off", "none", "null", "0", "1", "oauth", "basic", "*"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {

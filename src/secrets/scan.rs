@@ -6,6 +6,7 @@ use super::judge::{self, CREDENTIAL, Verdict};
 use super::login::{self, Login};
 use super::names::{Meaning, meaning};
 use super::{Secret, shapes};
+use crate::prose::is_one_of;
 use crate::syntax::{Node, Span, Text};
 use crate::values::{placeholder, template};
 
@@ -17,6 +18,8 @@ pub enum Place {
     Prose,
 }
 
+/// What follows a name in an error message, as in "token: undefined".
+const COMPLAINTS: &[&str] = &["undefined", "missing", "required", "environment"];
 const SCHEMES: [&str; 5] = ["Bearer ", "bearer ", "Basic ", "Token ", "token "];
 
 #[derive(Default)]
@@ -118,6 +121,9 @@ impl Scanner {
             // In running text, "password: see the wiki" assigns nothing.
             let is_prose =
                 !separator.contains(['=', '"', '\'', '-']) && !word.starts_with('-') && !judge::is_opaque(value);
+            if is_prose && is_one_of(value, COMPLAINTS) {
+                continue;
+            }
             let hidden_before = self.hidden.len();
             self.named(&text.part(value), Some(&text.part(word)), if is_prose { Meaning::Related } else { meaning });
             judged_to = range.end + start + value.len();

@@ -78,6 +78,15 @@ fn a_typed_password_is_masked_too() {
 }
 
 #[test]
+fn a_word_from_an_error_message_is_still_masked_as_a_password() {
+    for word in ["undefined", "missing", "required", "environment"] {
+        let entry = json!({ "command": "./a", "args": [format!("--password={word}")], "env": { "DB_PASSWORD": word } });
+        let sandbox = Sandbox::with(&[(MCP, &json!({ "mcpServers": { "a": entry } }).to_string())]);
+        sandbox.run("check").expect(1, &["plaintext-secret"]).lacks(&format!("={word}")).lacks(&format!("\"{word}\""));
+    }
+}
+
+#[test]
 fn what_only_looks_like_a_credential_is_not_reported() {
     let mut rng = fastrand::Rng::with_seed(2);
     let env = json!({
