@@ -7,14 +7,7 @@ use mcpolicy::clients::CLIENTS;
 use mcpolicy::rules::{RULES, Rule};
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
-}
+use crate::sandbox::{ROOT, Sandbox, files_in};
 
 fn pages() -> Vec<PathBuf> {
     let top = ["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name));
@@ -33,9 +26,7 @@ fn keep_in_step(path: &Path, expected: &str) {
 #[test]
 fn the_output_in_the_docs_is_real() {
     let sandbox = Sandbox::new();
-    for file in files_in(&Path::new(ROOT).join("examples")) {
-        sandbox.write(file.strip_prefix(ROOT).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
-    }
+    sandbox.copy_in(Path::new("examples"));
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         let parts = text.split("```console\n$ mcpolicy ").enumerate().map(|(index, part)| {

@@ -15,4 +15,5 @@ mod robustness;
 mod sandbox;
 mod secrets;
 mod servers;
+mod snapshots;
 mod syntax;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const MCP: &str = ".cursor/mcp.json";
 pub const PERMISSIONS: &str = ".cursor/permissions.json";
 pub const POLICY: &str = "mcpolicy.toml";
@@ -33,6 +34,11 @@ pub fn servers(entries: Value) -> String {
 pub fn command(line: &str) -> Value {
     let mut words = line.split('|');
     json!({ "command": words.next(), "args": words.collect::<Vec<_>>() })
+}
+
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 impl Sandbox {
@@ -72,6 +78,13 @@ impl Sandbox {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self
+    }
+
+    /// Copies a folder of this repository to the same path in the project.
+    pub fn copy_in(&self, folder: &Path) {
+        for file in files_in(&Path::new(ROOT).join(folder)) {
+            self.write(file.strip_prefix(ROOT).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        }
     }
 
     pub fn read(&self, name: &str) -> String {

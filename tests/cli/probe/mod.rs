@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use self::mock::{Listening, entry, project, project_with, script, tool, with};
 use crate::pages::example;
 use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, config, servers};
+use crate::snapshots::pin;
 
 /// The findings for a page's example, under the command that the page names.
 fn play(rule: &Rule, section: &str) -> Vec<Value> {
@@ -33,6 +34,8 @@ fn each_page_shows_its_fault_and_a_cure() {
     for rule in RULES.iter().filter(|rule| !rule.is_static()) {
         let bad = play(rule, "Bad");
         assert!(bad.len() == 1 && bad[0]["rule"] == rule.id && bad[0]["help"] != "", "{}: {bad:#?}", rule.id);
+        let [severity, message, help] = ["severity", "message", "help"].map(|key| bad[0][key].as_str().unwrap());
+        pin(&format!("rule-{}", rule.id), &format!("{severity}: {message}\n{help}\n"));
         assert_eq!(play(rule, "Good"), [] as [Value; 0], "{}", rule.id);
     }
 }
