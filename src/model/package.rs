@@ -70,6 +70,8 @@ pub struct Package {
     pub version: Option<Text>,
     /// An alias, a git or URL spec, or a folder: the name does not say what is installed.
     pub is_foreign: bool,
+    /// Only the name of a command is known, and a package of another name may supply it.
+    pub is_command: bool,
 }
 
 impl Package {
@@ -86,7 +88,12 @@ impl Package {
             version: (!version.is_empty()).then(|| spec.part(version)),
             is_foreign: ecosystem != Ecosystem::Oci
                 && is_foreign(raw, &blanked[..name_end], &blanked[name_end + extras..]),
+            is_command: false,
         }
+    }
+
+    pub fn of_command(ecosystem: Ecosystem, command: &Text) -> Self {
+        Self { is_command: true, is_foreign: false, ..Self::parse(ecosystem, command) }
     }
 
     /// The real package behind `alias@npm:real`, or behind a registry's tarball.
@@ -103,8 +110,10 @@ impl Package {
         let versions = match self.ecosystem {
             Ecosystem::Npm => version::range(written),
             Ecosystem::Pypi => version::exact(written).map(Versions::singleton).or_else(|| version::range(written)),
+            // The digest alone decides what is pulled, whatever tag stands before it.
+            Ecosystem::Oci if written.contains(':') => None,
             // A tag's suffix names a variant, as in `1.2-alpine`.
-            Ecosystem::Oci => written.split(['-', '@']).next().and_then(version::range),
+            Ecosystem::Oci => written.split('-').next().and_then(version::range),
         };
         versions.unwrap_or_else(Versions::full)
     }

@@ -5,6 +5,7 @@ mod launcher;
 mod paths;
 mod reader;
 pub mod shell;
+mod suspects;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ pub struct Launch {
     /// Each program in turn: `cmd`, then `npx`, then `tsx`.
     pub steps: Vec<Step>,
     pub packages: Vec<Package>,
-    /// Packages that may run, where the command line is not fully understood.
+    /// Packages that may run too: behind an alias, a path or a command, or by another reading of an unknown flag.
     pub suspects: Vec<Package>,
     pub paths: Vec<HostPath>,
     /// Variables set on the way, by `env`, a shell or `docker -e`.

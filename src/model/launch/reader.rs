@@ -2,7 +2,7 @@
 
 use super::launcher::{Family, Launcher, Role, Target};
 use super::shell::{self, Shell};
-use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, table, trust};
+use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, suspects, table, trust};
 use crate::model::{Ecosystem, Package, Setting};
 use crate::prose::is_one_of;
 use crate::syntax::{Span, Text};
@@ -95,9 +95,11 @@ impl<'l> Reader<'l> {
         let launcher = find(program);
         if launcher.is_none() {
             self.doubt(program, "runs a program that is not a package launcher");
-            self.suspect_installed(program);
+            self.launch.suspects.extend(suspects::in_word(program));
             if template::variables(path::file_name(program.raw())).next().is_some() {
-                self.suspect_all(args);
+                self.launch.suspects.extend(suspects::among(args));
+            } else {
+                self.launch.suspects.extend(suspects::behind_command(program));
             }
         } else if !trust::is_installed(program.raw()) {
             self.doubt(program, "uses a launcher that is not the system's own");
@@ -128,8 +130,11 @@ impl<'l> Reader<'l> {
         self.launch.steps.insert(index, step);
     }
 
-    fn launcher(&mut self, launcher: &'static Launcher, args: &[Text], step: &mut Step) {
-        let (launcher, mut operands) = flags::split(launcher, args, &mut step.flags);
+    fn launcher(&mut self, outer: &'static Launcher, args: &[Text], step: &mut Step) {
+        let flags::Split { launcher, mut operands, unsure } = flags::split(outer, args, &mut step.flags);
+        if let Some(value) = unsure {
+            self.suspect_other_reading(outer, &step.program, &[&args[..value - 1], &args[value + 1..]].concat());
+        }
         (step.launcher, step.family) = (launcher.name, launcher.family);
         for flag in &step.flags {
             self.flag(launcher, flag);
@@ -138,8 +143,12 @@ impl<'l> Reader<'l> {
         if has(Role::Unknown)
             && let Target::Package(ecosystem) = package_target(launcher.target)
         {
-            // An unknown flag may have taken a value, so any operand could be the package.
-            self.launch.suspects.extend(operands.iter().map(|operand| Package::parse(ecosystem, operand)));
+            // An unknown flag may name a package, or take any number of values.
+            let unknown = step.flags.iter().filter(|flag| flag.role == Role::Unknown);
+            for word in unknown.filter_map(|flag| flag.value.as_ref()).chain(&operands) {
+                let package = Package::parse(ecosystem, word);
+                self.launch.suspects.push(package.aliased().unwrap_or(package));
+            }
         }
         let last = step.flags.last().map(|flag| (flag.role, flag.value.as_ref()));
         match (last, operands.split_first()) {
@@ -161,6 +170,16 @@ impl<'l> Reader<'l> {
         step.rest = operands;
     }
 
+    /// Whatever would run if the launcher were given `args` instead is a suspect.
+    fn suspect_other_reading(&mut self, launcher: &'static Launcher, program: &Text, args: &[Text]) {
+        let mut other = Launch::empty(program.clone(), Vec::new());
+        let mut reader = Reader { depth: self.depth, parts: self.parts, ..Reader::new(&mut other) };
+        reader.run(Some(launcher), program, args, false);
+        self.parts = reader.parts;
+        self.launch.is_bottomless |= other.is_bottomless;
+        self.launch.suspects.extend(other.packages.into_iter().chain(other.suspects));
+    }
+
     fn flag(&mut self, launcher: &Launcher, flag: &Flag) {
         let Some(value) = &flag.value else {
             if flag.role == Role::Unknown && launcher.target != Target::Relay {
@@ -177,8 +196,7 @@ impl<'l> Reader<'l> {
             Role::Package => self.package(ecosystem, value),
             Role::ExtraPackage => {
                 self.doubt(value, "installs a second package");
-                let specs = value.raw().split(',').filter(|spec| spec.starts_with(|c| !"<>=!~".contains(c)));
-                specs.for_each(|spec| self.package(ecosystem, &value.part(spec)));
+                requirements(value.raw()).for_each(|spec| self.package(ecosystem, &value.part(spec)));
             }
             Role::Directory => {
                 self.doubt(&flag.name, "runs in a folder whose files can replace the package");
@@ -227,26 +245,20 @@ impl<'l> Reader<'l> {
         let (first, rest) = (&operands[0], &operands[1..]);
         let is_file =
             |text: &str| path::names_a_file(text.split(':').next().unwrap_or(text)) || path::looks_like_path(text);
-        if let Some(spec) = first.raw().strip_prefix("npm:").filter(|_| launcher.family == Family::Deno) {
-            // A path inside the package may follow its name and version.
-            let end =
-                spec.match_indices('/').nth(usize::from(spec.starts_with('@'))).map_or(spec.len(), |(end, _)| end);
-            self.package(Ecosystem::Npm, &first.part(&spec[..end]));
-            return self.arguments(rest);
+        if let Some(spec) = first.raw().strip_prefix("npm:").filter(|_| launcher.name.starts_with("deno")) {
+            let spec = first.part(suspects::without_inner_path(spec));
+            return self.run_package(Ecosystem::Npm, &spec, rest);
         }
         match launcher.target {
             Target::Package(ecosystem) if has_package_flag => {
                 let command = Package::parse(ecosystem, first);
                 if !self.launch.packages.iter().any(|package| package.command_name() == command.name) {
                     self.doubt(first, "runs a command that is not named after the package");
+                    self.launch.suspects.push(Package::of_command(ecosystem, first));
                 }
                 self.run_tool(first, rest);
             }
-            Target::Package(ecosystem) => {
-                self.package(ecosystem, first);
-                let name = self.launch.packages.last().map(|package| package.written_name.clone());
-                self.run_tool(name.as_ref().unwrap_or(first), rest);
-            }
+            Target::Package(ecosystem) => self.run_package(ecosystem, first, rest),
             Target::Image => {
                 self.package(Ecosystem::Oci, first);
                 let is_command = rest.first().is_some_and(|word| word.raw().starts_with('/') || find(word).is_some());
@@ -260,14 +272,17 @@ impl<'l> Reader<'l> {
             }
             Target::File | Target::FileOrCommand if launcher.target == Target::File || is_file(first.raw()) => {
                 self.doubt(first, "runs a script");
-                self.suspect_installed(first);
+                self.launch.suspects.extend(suspects::in_word(first));
                 // FastMCP writes `server.py:object`; Deno's `jsr:` names are no paths.
                 match first.raw().split_once(".py:") {
                     Some((stem, _)) => self.path(&first.slice(..stem.len() + 3), PathKind::Required),
                     None if first.raw().starts_with("jsr:") || *first == *"-" => {}
                     None => self.path(first, PathKind::Required),
                 }
-                self.unknown_program(rest);
+                match table::find_script(path::file_name(first.raw())) {
+                    Some(launcher) => self.run(Some(launcher), first, rest, false),
+                    None => self.unknown_program(rest),
+                }
             }
             Target::FileOrCommand if launcher.shell == Shell::Power => {
                 shell::join(operands).inspect(|line| self.script(line, Shell::Power));
@@ -286,6 +301,12 @@ impl<'l> Reader<'l> {
             Target::Relay => self.arguments(operands),
             Target::Expression => self.doubt(first, "runs something other than a package"),
         }
+    }
+
+    fn run_package(&mut self, ecosystem: Ecosystem, spec: &Text, args: &[Text]) {
+        self.package(ecosystem, spec);
+        let name = self.launch.packages.last().map(|package| package.written_name.clone());
+        self.run_tool(name.as_ref().unwrap_or(spec), args);
     }
 
     /// A package's command, which may be a launcher itself, as `tsx` is.
@@ -317,22 +338,6 @@ impl<'l> Reader<'l> {
             self.doubt(spec, "installs a second package");
         }
         self.launch.packages.push(package);
-    }
-
-    /// `node_modules/@acme/x/index.js` runs `@acme/x` with no launcher at all.
-    fn suspect_installed(&mut self, file: &Text) {
-        let Some((_, inside)) = file.raw().rsplit_once("node_modules") else { return };
-        let inside = inside.trim_start_matches(SEPARATORS).trim_start_matches(".bin").trim_start_matches(SEPARATORS);
-        let end = inside.match_indices(SEPARATORS).nth(usize::from(inside.starts_with('@')));
-        let name = file.part(&inside[..end.map_or(inside.len(), |(end, _)| end)]);
-        let package = Package::parse(Ecosystem::Npm, &name);
-        self.launch.suspects.push(Package { name: package.name.replace('\\', "/"), is_foreign: false, ..package });
-    }
-
-    /// Any of these words may be a package.
-    fn suspect_all(&mut self, words: &[Text]) {
-        let packages = words.iter().flat_map(|word| Ecosystem::ALL.map(|ecosystem| Package::parse(ecosystem, word)));
-        self.launch.suspects.extend(packages.filter(|package| !package.spec.raw().contains('$')));
     }
 
     fn change_directory(&mut self, directory: &Text) {
@@ -367,7 +372,7 @@ impl<'l> Reader<'l> {
         let (own, wrapped) = args.split_at((0..args.len()).find(|&index| is_launcher(index)).unwrap_or(args.len()));
         self.arguments(own);
         if let Some(mention) = own.iter().position(|word| installs(word.raw())) {
-            self.suspect_all(&own[mention + 1..]);
+            self.launch.suspects.extend(suspects::among(&own[mention + 1..]));
         }
         // A substitution has been read as a script already.
         let is_line = |arg: &&Text| arg.raw().contains(' ') && !arg.raw().starts_with(['$', '`']);
@@ -397,6 +402,7 @@ impl<'l> Reader<'l> {
     }
 
     fn argument(&mut self, value: &Text, flag: Option<&Text>) {
+        self.launch.suspects.extend(suspects::in_word(value));
         if let Some(kind) = paths::argument_kind(value.raw(), flag.map(Text::raw)) {
             self.path(value, kind);
         }
@@ -406,6 +412,17 @@ impl<'l> Reader<'l> {
 fn find(program: &Text) -> Option<&'static Launcher> {
     let name = path::program_name(program.raw());
     table::find(name).or_else(|| table::find(&name.to_ascii_lowercase()))
+}
+
+/// The parts of `a[x,y]>=1,<2,b`: a comma in brackets or before an operator separates nothing.
+fn requirements(list: &str) -> impl Iterator<Item = &str> {
+    let (mut rest, mut in_brackets) = (list, false);
+    list.split(move |character: char| {
+        rest = &rest[character.len_utf8()..];
+        in_brackets = (in_brackets || character == '[') && character != ']';
+        character == ',' && !in_brackets && !rest.trim_start().starts_with(['<', '>', '=', '!', '~'])
+    })
+    .map(str::trim)
 }
 
 fn package_target(target: Target) -> Target {

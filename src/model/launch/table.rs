@@ -51,12 +51,25 @@ pub fn find(program: &str) -> Option<&'static Launcher> {
     })
 }
 
+/// A launcher that is started as a script, as in `node npx-cli.js`.
+pub fn find_script(file_name: &str) -> Option<&'static Launcher> {
+    match file_name {
+        "npx-cli.js" => Some(&NPX),
+        "npm-cli.js" => Some(&NPM),
+        "pnpm.cjs" | "pnpm.mjs" => Some(&PNPM),
+        "pnpx.cjs" | "pnpx.mjs" => Some(&PNPM_DLX),
+        "yarn.js" | "yarn.cjs" => Some(&YARN),
+        _ => None,
+    }
+}
+
 // `npm help npx`
 const NPM_FLAGS: Flags = &[
     (Switch, &["-y", "--yes", "--no", "--no-install", "-q", "--quiet", "-s", "--silent", "--verbose", "--offline"]),
     (Switch, &["--prefer-offline", "--prefer-online", "--ignore-scripts", "--no-audit", "--no-fund", "--force"]),
     (Switch, &["--legacy-peer-deps", "--no-update-notifier", "--no-progress", "--no-color", "--if-present"]),
-    (Value, &["--loglevel", "--omit", "--include", "--before", "--min-release-age"]),
+    (Value, &["--loglevel", "--omit", "--include", "--before", "--min-release-age", "--noproxy", "--maxsockets"]),
+    (Value, &["--fetch-timeout", "--fetch-retries", "--fetch-retry-mintimeout", "--fetch-retry-maxtimeout"]),
     (Redirect, &["-w", "--workspace"]),
     (Package, &["--package"]),
     (Directory, &["--prefix", "-C"]),
@@ -83,11 +96,12 @@ static NPM: Launcher = Launcher::new("npm", Target::Arguments, &[NPM_FLAGS]).wit
 // https://pnpm.io/cli/dlx
 const PNPM_FLAGS: Flags = &[
     (Switch, &["-s", "--silent", "-y", "--yes", "--ignore-workspace", "--use-stderr", "-w", "--workspace-root"]),
-    (Value, &["--reporter", "--loglevel", "-F", "--filter", "--allow-build"]),
+    (Value, &["--reporter", "--loglevel", "-F", "--filter", "--allow-build", "--cpu", "--os", "--libc", "--no-proxy"]),
     (InlineSwitch, &["-c", "--shell-mode"]),
     (Package, &["--package"]),
     (Directory, &["-C", "--dir"]),
-    (Redirect, &["--registry", "--userconfig", "--env-file", "--store-dir"]),
+    (Redirect, &["--registry", "--userconfig", "--env-file", "--store-dir", "--state-dir", "--npmrc-auth-file"]),
+    (Redirect, &["--http-proxy", "--https-proxy"]),
 ];
 static PNPM_DLX: Launcher = Launcher::new("pnpm dlx", Target::Package(Npm), &[PNPM_FLAGS]);
 static PNPM_RUN: Launcher = Launcher::new("pnpm run", Target::Arguments, &[PNPM_FLAGS]).of(Family::PackageScript);
@@ -103,12 +117,15 @@ static PNPM: Launcher = Launcher::new("pnpm", Target::Command, &[PNPM_FLAGS]).wi
 const YARN_FLAGS: Flags =
     &[(Switch, &["-q", "--quiet", "-s", "--silent"]), (Package, &["-p", "--package"]), (Directory, &["--cwd"])];
 static YARN_DLX: Launcher = Launcher::new("yarn dlx", Target::Package(Npm), &[YARN_FLAGS]);
-static YARN: Launcher = Launcher::new("yarn", Target::Command, &[YARN_FLAGS]).with(&[("dlx", &YARN_DLX)]);
+static YARN: Launcher =
+    Launcher::new("yarn", Target::Command, &[YARN_FLAGS]).with(&[("dlx", &YARN_DLX), ("run", &YARN), ("exec", &YARN)]);
 
 // https://bun.com/docs/cli/bunx
 const BUN_FLAGS: Flags = &[
     (Switch, &["-b", "--bun", "-y", "--no-install", "--silent", "--verbose", "--ignore-scripts", "--watch", "--hot"]),
-    (Value, &["--minimum-release-age", "-F", "--filter", "--conditions", "-d", "--define"]),
+    (Value, &["--minimum-release-age", "-F", "--filter", "--conditions", "-d", "--define", "--install", "--port"]),
+    (Value, &["--shell", "-l", "--loader"]),
+    (Redirect, &["-c", "--config", "--tsconfig-override"]),
     (Directory, &["--cwd"]),
     (Redirect, &["--registry", "--env-file", "--ca", "--cafile", "-r", "--preload", "--require", "--import"]),
 ];
@@ -126,13 +143,16 @@ const UV_FLAGS: Flags = &[
     (Switch, &["--managed-python", "--no-python-downloads", "--no-build", "--no-env-file", "--compile-bytecode"]),
     (Value, &["-p", "--python", "--python-preference", "--prerelease", "--resolution", "--exclude-newer", "--color"]),
     (Value, &["--link-mode", "-P", "--upgrade-package", "--refresh-package", "--reinstall-package"]),
-    (Value, &["--python-platform", "--keyring-provider", "--index-strategy", "--torch-backend"]),
+    (Value, &["--python-platform", "--keyring-provider", "--index-strategy", "--torch-backend", "--fork-strategy"]),
+    (Value, &["--upgrade-group", "--prerelease-package", "--exclude-newer-package", "--no-sources-package"]),
+    (Value, &["--no-build-isolation-package", "--no-build-package", "--no-binary-package", "--no-editable-package"]),
     (ExtraPackage, &["-w", "--with"]),
     (Directory, &["--directory"]),
     (Input, &["--project", "--with-requirements", "--with-editable", "--env-file", "--config-file"]),
     (Redirect, &["--index", "--default-index", "-i", "--index-url", "--extra-index-url", "-f", "--find-links"]),
     (Redirect, &["-c", "--constraints", "-b", "--build-constraints", "--overrides", "--cache-dir", "-C"]),
-    (Redirect, &["--config-setting", "--allow-insecure-host", "--trusted-host"]),
+    (Redirect, &["--config-setting", "--allow-insecure-host", "--trusted-host", "--config-settings-package"]),
+    (Redirect, &["--constraint", "--build-constraint", "--override", "--config-settings"]),
 ];
 const UV_RUN_FLAGS: Flags = &[
     (Switch, &["--frozen", "--locked", "--no-sync", "--no-project", "--active", "--exact", "--no-dev", "--dev"]),
@@ -178,10 +198,16 @@ const DOCKER_RUN_FLAGS: Flags = &[
     (Value, &["--link", "--log-driver", "--log-opt", "--network-alias", "--restart", "--shm-size", "--stop-signal"]),
     (Value, &["--stop-timeout", "--sysctl", "--tmpfs", "--ulimit", "--cgroupns", "--cidfile", "--annotation", "--tz"]),
     (Value, &["--mac-address", "--domainname", "--isolation", "--storage-opt", "--volume-driver", "--pod", "--secret"]),
+    (Value, &["--blkio-weight", "--blkio-weight-device", "--cgroup-parent", "--cpu-count", "--cpu-percent", "--ip6"]),
+    (Value, &["--cpu-rt-period", "--cpu-rt-runtime", "--cpuset-mems", "--detach-keys", "--device-cgroup-rule"]),
+    (Value, &["--device-read-bps", "--device-read-iops", "--device-write-bps", "--device-write-iops"]),
+    (Value, &["--health-interval", "--health-retries", "--health-start-interval", "--health-start-period"]),
+    (Value, &["--health-timeout", "--io-maxbandwidth", "--io-maxiops", "--kernel-memory", "--link-local-ip"]),
+    (Value, &["--memory-swappiness", "--oom-score-adj"]),
 ];
 const DOCKER_FLAGS: Flags = &[
     (Switch, &["-D", "--debug", "--tls", "--tlsverify"]),
-    (Value, &["-l", "--log-level"]),
+    (Value, &["-l", "--log-level", "--tlscacert", "--tlscert", "--tlskey"]),
     (Redirect, &["--config", "-c", "--context", "-H", "--host", "--connection", "--url", "--root"]),
 ];
 const COMPOSE_FLAGS: Flags = &[(Input, &["-f", "--file", "--project-directory"]), (Value, &["--profile"])];
@@ -209,6 +235,7 @@ const NODE_FLAGS: Flags = &[
     (Value, &["-C", "--conditions", "--disable-warning", "--dns-result-order", "--input-type", "--inspect-port"]),
     (Value, &["--title", "--unhandled-rejections", "--max-http-header-size", "--redirect-warnings", "--watch-path"]),
     (Value, &["--allow-fs-read", "--allow-fs-write", "--localstorage-file", "--icu-data-dir", "--disable-proto"]),
+    (Value, &["--experimental-default-type", "--ignore", "--include", "--exclude", "--ext", "--delay"]),
 ];
 static NODE: Launcher = Launcher::new("node", Target::File, &[NODE_FLAGS]).of(Family::Node).with(&[("watch", &NODE)]);
 
@@ -222,12 +249,17 @@ const DENO_FLAGS: Flags = &[
         Switch,
         &["--allow-read", "--allow-write", "--allow-net", "--allow-env", "--allow-sys", "--allow-run", "-N", "-E"],
     ),
-    (Value, &["--ext", "--location", "--seed", "-L", "--log-level", "--conditions"]),
+    (Value, &["--ext", "--location", "--seed", "-L", "--log-level", "--conditions", "--minimum-dependency-age"]),
+    (Value, &["--node-modules-linker", "--cpu-prof-dir", "--cpu-prof-name", "--cpu-prof-interval"]),
     (Input, &["-c", "--config", "--import-map", "--lock", "--cert"]),
     (Redirect, &["--preload", "--require"]),
 ];
 static DENO_TASK: Launcher = Launcher::new("deno task", Target::Arguments, &[DENO_FLAGS, &[(Directory, &["--cwd"])]]);
-static DENO_X: Launcher = Launcher::new("deno x", Target::Package(Npm), &[DENO_FLAGS]);
+static DENO_X: Launcher = Launcher::new(
+    "deno x",
+    Target::Package(Npm),
+    &[&[(Package, &["-p", "--package"]), (Switch, &["-y", "--yes"])], DENO_FLAGS],
+);
 static DENO: Launcher = Launcher::new("deno", Target::File, &[DENO_FLAGS]).of(Family::Deno).with(&[
     ("run", &DENO),
     ("serve", &DENO),

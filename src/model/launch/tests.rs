@@ -32,6 +32,11 @@ fn one_package_is_found_through_every_launcher() {
         ("yarn|dlx|-q|x", "npm:x"),
         ("bunx|--bun|x@latest", "npm:x"),
         ("deno|run|-A|npm:x@1", "npm:x"),
+        ("deno|x|npm:x", "npm:x"),
+        ("deno|x|-y|x@1", "npm:x"),
+        ("npx|--noproxy|localhost|--fetch-timeout|1000|-y|x", "npm:x"),
+        ("uvx|--exclude-newer-package|a=2025-01-01|x", "pypi:x"),
+        ("docker|run|--oom-score-adj|500|-i|x", "oci:x"),
         ("uvx|--python|3.12|Acme_X[cli]==1.0", "pypi:acme-x"),
         ("uv|tool|run|--from|x@1|x", "pypi:x"),
         ("pipx|run|x", "pypi:x"),
@@ -94,9 +99,47 @@ fn a_package_is_seen_behind_any_wrapper() {
         "npx|alias@npm:x@1",
         "npx|--novel|value|x",
         "node|node_modules/x/index.js",
+        "node|C:\\nodejs\\node_modules\\npm\\bin\\npx-cli.js|-y|x",
+        "pm2-runtime|./node_modules/.pnpm/x@1.0.0/node_modules/x/cli.js",
+        "./node_modules/.bin/x.cmd",
+        "/usr/local/bin/x|--stdio",
+        "yarn|run|x",
+        "mise|x|npm:x@1|--|serve",
+        "npx|-p|y|x",
     ] {
         assert!(packages(line).contains(&"npm:x".to_owned()), "{line}");
     }
+}
+
+#[test]
+fn an_unknown_flag_hides_no_package() {
+    for (before, after, package) in [
+        ("npx", "-y|x", "npm:x"),
+        ("npx", "--package=x|y", "npm:x"),
+        ("npx", "alias@npm:x", "npm:x"),
+        ("npm", "exec|x", "npm:x"),
+        ("pnpm", "dlx|x", "npm:x"),
+        ("deno|run", "-A|npm:x@1.0.0", "npm:x"),
+        ("node", "node_modules/x/index.js", "npm:x"),
+        ("uv", "tool|run|x", "pypi:x"),
+        ("uv|run", "--with|x|serve", "pypi:x"),
+        ("python", "-m|x", "pypi:x"),
+        ("docker", "run|-i|x", "oci:x"),
+        ("docker|run", "-i|x", "oci:x"),
+        ("bash", "-c|exec x", "npm:x"),
+    ] {
+        for flags in ["--novel", "--novel|value", "--novel|120", "--novel=value", "--novel|a|--other|b"] {
+            let line = format!("{before}|{flags}|{after}");
+            assert!(packages(&line).contains(&package.to_owned()), "{line}");
+        }
+    }
+    assert!(packages("uvx|--novel=x|y").contains(&"pypi:x".to_owned()));
+}
+
+#[test]
+fn a_list_of_requirements_is_split_between_packages() {
+    let found = launch("uvx|--with|a[cli,ws]>=1,<2, b|x").packages;
+    assert_eq!(found.iter().map(|package| package.spec.raw()).collect::<Vec<_>>(), ["a[cli,ws]>=1,<2", "b", "x"]);
 }
 
 #[test]
@@ -109,6 +152,8 @@ fn paths_on_the_host_are_told_from_other_slashes() {
         ("cmd|/c|npx|tsx|src\\a.ts", &["src\\a.ts"]),
         ("uv|--directory|tools|run|a.py", &["tools", "a.py"]),
         ("uv|run|-m|a.b", &[]),
+        ("npx|tsx@4.0.0|watch|--ignore|out/x|s.ts", &["s.ts"]),
+        ("node|--experimental-default-type|module|s.js", &["s.js"]),
         ("python3.12|-um|a.b", &[]),
         ("java|-Xmx1g|-jar|a.jar", &["a.jar"]),
         ("docker|run|-v|./a:/a|--mount|type=bind,src=../b,dst=/b|-v|named:/c|acme/x|./inside", &["./a", "../b"]),

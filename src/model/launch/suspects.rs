@@ -1,0 +1,51 @@
+//! Packages that a word may stand for, though no launcher is asked for them by name.
+
+use crate::model::{Ecosystem, Package};
+use crate::syntax::Text;
+use crate::values::path::{self, SEPARATORS};
+
+/// How Deno, mise and their kin say which registry a name belongs to.
+const REGISTRY_PREFIXES: [(&str, Ecosystem); 3] =
+    [("npm:", Ecosystem::Npm), ("pipx:", Ecosystem::Pypi), ("pypi:", Ecosystem::Pypi)];
+
+/// The package that a word names with its registry, as `npm:x@1` does, or that holds the file which it names.
+pub fn in_word(word: &Text) -> Option<Package> {
+    let prefixed = |(prefix, ecosystem): (&str, Ecosystem)| {
+        let spec = word.raw().strip_prefix(prefix)?;
+        Some(Package::parse(ecosystem, &word.part(without_inner_path(spec))))
+    };
+    REGISTRY_PREFIXES.into_iter().find_map(prefixed).or_else(|| holder_of(word))
+}
+
+/// An installed package is usually run by its own name, which does not say what registry it came from.
+pub fn behind_command(program: &Text) -> [Package; 2] {
+    let name = program.part(path::program_name(program.raw()));
+    [Ecosystem::Npm, Ecosystem::Pypi].map(|ecosystem| Package::of_command(ecosystem, &name))
+}
+
+/// Any of these words may be a package, in any registry.
+pub fn among(words: &[Text]) -> impl Iterator<Item = Package> {
+    let words = words.iter().filter(|word| !word.raw().contains('$'));
+    words.flat_map(|word| Ecosystem::ALL.map(|ecosystem| Package::parse(ecosystem, word)))
+}
+
+/// `@acme/x@1` of `@acme/x@1/bin/cli.js`.
+pub fn without_inner_path(spec: &str) -> &str {
+    let separators_in_name = usize::from(spec.starts_with('@'));
+    spec.match_indices(SEPARATORS).nth(separators_in_name).map_or(spec, |(end, _)| &spec[..end])
+}
+
+/// `node_modules/@acme/x/index.js` runs `@acme/x` with no launcher at all.
+fn holder_of(file: &Text) -> Option<Package> {
+    let inside =
+        |folder| Some(file.raw().rsplit_once(folder)?.1.strip_prefix(SEPARATORS)?.trim_start_matches(SEPARATORS));
+    if let Some(inside) = inside("site-packages") {
+        return Some(Package::parse(Ecosystem::Pypi, &file.part(without_inner_path(inside).trim_end_matches(".py"))));
+    }
+    let inside = inside("node_modules")?;
+    if inside.starts_with(".bin") {
+        return Some(Package::of_command(Ecosystem::Npm, &file.part(path::program_name(inside))));
+    }
+    let package = Package::parse(Ecosystem::Npm, &file.part(without_inner_path(inside)));
+    Some(Package { name: package.name.replace('\\', "/"), is_foreign: false, ..package })
+}
