@@ -1,11 +1,11 @@
 //! Package entries, which go by what really runs.
 
-use crate::model::launch::{Doubt, Family, can_load_code};
+use crate::model::launch::{Doubt, can_load_code};
 use crate::model::{Ecosystem, EnvFile, Launch, Package, Server, Setting};
 use crate::syntax::Text;
+use crate::values::template;
 use crate::values::version::Versions;
 use crate::values::wildcard::Wildcard;
-use crate::values::{path, template};
 
 pub struct PackagePattern {
     pub ecosystem: Ecosystem,
@@ -37,22 +37,11 @@ impl PackagePattern {
         let may_be_version = |package: &Package| {
             self.versions.as_ref().is_none_or(|(_, denied)| !package.versions().is_disjoint(denied))
         };
-        let mut candidates = launch.packages.iter().chain(&launch.suspects);
+        // `npm:*` does not say that every program comes from npm.
+        let suspects = launch.suspects.iter().filter(|package| !package.is_command || !self.name.prefix().is_empty());
+        let mut candidates = launch.packages.iter().chain(suspects);
         let found = candidates.find(|package| may_be_named(package) && may_be_version(package));
-        // An installed package is usually run by its own name.
-        let is_its_command = |program: &&Text| {
-            let name = self.ecosystem.normalise(path::program_name(program.raw()));
-            self.ecosystem != Ecosystem::Oci && !self.name.prefix().is_empty() && self.name.matches(&name)
-        };
-        let installed = || {
-            launch
-                .steps
-                .iter()
-                .filter(|step| step.family == Family::Unknown)
-                .map(|step| &step.program)
-                .find(is_its_command)
-        };
-        found.map(|package| &package.spec).or_else(installed).or(launch.is_bottomless.then_some(&launch.command))
+        found.map(|package| &package.spec).or(launch.is_bottomless.then_some(&launch.command))
     }
 }
 
