@@ -1,30 +1,30 @@
 //! A linter and policy checker for a team's MCP configuration, Cursor first.
 //!
-//! Data flows one way: `tree`, `discovery`, `syntax`, `clients`, `model`, `rules`, `check`, and then `report` or `fix`.
-//! The command line is the interface; these modules are public for the tests, and may change freely.
+//! Each layer below imports only those listed before it. The command line is the interface: the modules that are
+//! public are so for the tests, and may change freely.
 
-mod allowlist;
-mod check;
-pub mod cli;
-pub mod clients;
-mod discovery;
-pub mod document;
-mod error;
-mod finding;
-mod fix;
-mod inventory;
-mod lock;
-pub mod model;
-mod parallel;
-pub mod policy;
-mod probe;
-mod project;
-mod prose;
-mod report;
-pub mod rules;
-mod secrets;
+mod base;
+
+pub mod system;
+
 pub mod syntax;
-mod tree;
+
 mod values;
 
-use error::Error;
+mod secrets;
+
+pub mod model;
+
+pub mod clients;
+
+pub mod policy;
+
+pub mod analysis;
+
+pub mod lint;
+
+mod probe;
+
+mod report;
+
+pub mod commands;

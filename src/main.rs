@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    mcpolicy::cli::main()
+    mcpolicy::commands::main()
 }

@@ -1,7 +1,7 @@
 //! Claude Code. VS Code, Copilot's CLI and Visual Studio read its `.mcp.json` too.
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{Client, Contents, EVERYWHERE, FileSpec, Key, NOWHERE, Role, Schema, Tolerance, entry};
+use super::{Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, Tolerance, UserPath, entry};
 use crate::model::{Approval, ApprovalSyntax, Effect, Server};
 use crate::syntax::Node;
 use crate::values::template::Form;
@@ -11,11 +11,15 @@ pub static CLAUDE: Client = Client {
     name: "Claude Code",
     files: &[
         FileSpec { project: Some(".mcp.json"), tolerates: Tolerance::NONE, read: read_project, ..FileSpec::USUAL },
-        FileSpec { user: Some(".claude.json"), is_mixed: true, read: read_user, ..FileSpec::USUAL },
-        FileSpec { project: Some(".claude/settings.json"), user: Some(".claude/settings.json"), ..SETTINGS },
+        FileSpec { user: Some(UserPath::same(".claude.json")), is_mixed: true, read: read_user, ..FileSpec::USUAL },
+        FileSpec {
+            project: Some(".claude/settings.json"),
+            user: Some(UserPath::same(".claude/settings.json")),
+            ..SETTINGS
+        },
         FileSpec { project: Some(".claude/settings.local.json"), ..SETTINGS },
-        FileSpec { project: Some(".claude/mcp.json"), user: Some(".claude/mcp.json"), ..STRAY },
-        FileSpec { project: Some(".claude/.mcp.json"), user: Some(".claude/.mcp.json"), ..STRAY },
+        FileSpec { project: Some(".claude/mcp.json"), user: Some(UserPath::same(".claude/mcp.json")), ..STRAY },
+        FileSpec { project: Some(".claude/.mcp.json"), user: Some(UserPath::same(".claude/.mcp.json")), ..STRAY },
     ],
     schema: Schema {
         stdio: &[Key("command", Text), Key("args", Texts), Key("env", TextMap)],
@@ -28,12 +32,18 @@ pub static CLAUDE: Client = Client {
         url_needs_type: true,
         ..Schema::USUAL
     },
-    literal_on: |form| if matches!(form, Form::Braced | Form::BracedWithDefault) { NOWHERE } else { EVERYWHERE },
+    runtimes: &[Runtime {
+        id: "claude",
+        name: "Claude Code",
+        expands: |form| matches!(form, Form::Braced | Form::BracedWithDefault),
+        ..Runtime::USUAL
+    }],
     ..Client::USUAL
 };
 
-const SETTINGS: FileSpec = FileSpec { role: Role::Settings, is_mixed: true, read: read_settings, ..FileSpec::USUAL };
-const STRAY: FileSpec = FileSpec { role: Role::Stray, ..FileSpec::USUAL };
+const SETTINGS: FileSpec =
+    FileSpec { role: FileRole::Settings, is_mixed: true, read: read_settings, ..FileSpec::USUAL };
+const STRAY: FileSpec = FileSpec { role: FileRole::Stray, ..FileSpec::USUAL };
 
 fn read_project(root: &Node, contents: &mut Contents) {
     contents.add_servers(&CLAUDE, root.members_at("mcpServers"));

@@ -1,7 +1,7 @@
 //! Codex.
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{Client, Contents, EVERYWHERE, FileSpec, Key, Role, Schema};
+use super::{Client, Contents, FileRole, FileSpec, Inherited, Key, Runtime, Schema, UserPath};
 use crate::model::{Approval, Defect, Server, ToolPattern};
 use crate::syntax::{Format, Node};
 
@@ -10,9 +10,9 @@ pub static CODEX: Client = Client {
     name: "Codex",
     files: &[FileSpec {
         project: Some(".codex/config.toml"),
-        user: Some(".codex/config.toml"),
+        user: Some(UserPath::same(".codex/config.toml")),
         format: Format::Toml,
-        role: Role::Servers("mcp_servers"),
+        role: FileRole::Servers("mcp_servers"),
         is_mixed: true,
         read,
         ..FileSpec::USUAL
@@ -42,10 +42,15 @@ pub static CODEX: Client = Client {
         ..Schema::USUAL
     },
     reference_prefix: None,
-    environment_advice: "name the variable in `env_vars`, `bearer_token_env_var` or `env_http_headers`",
-    short_environment_on: EVERYWHERE,
+    without_references: "name the variable in `env_vars`, `bearer_token_env_var` or `env_http_headers`",
+    runtimes: &[Runtime { id: "codex", name: "Codex", inherits: Some(INHERITED), ..Runtime::USUAL }],
     merges_entries: true,
     ..Client::USUAL
+};
+
+const INHERITED: Inherited = Inherited {
+    on_unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "TMPDIR"],
+    on_windows: &["PATH", "PATHEXT", "COMSPEC"],
 };
 
 fn read(root: &Node, contents: &mut Contents) {

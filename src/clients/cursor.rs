@@ -1,7 +1,7 @@
 //! Cursor: its editor, its CLI and its cloud agents. `docs/cursor.md` gives the source of each fact.
 
 use super::schema::Shape::{Any, Object, OneOf, Text, TextMap, Texts};
-use super::{Client, Contents, EVERYWHERE, FileSpec, Key, Leniency, NOWHERE, Role, Schema, Tolerance};
+use super::{Client, Contents, FileRole, FileSpec, Inherited, Key, Leniency, Runtime, Schema, Tolerance, UserPath};
 use crate::model::{Approval, ApprovalSyntax, Effect, Surfaces};
 use crate::syntax::Node;
 use crate::values::template::Form;
@@ -12,7 +12,7 @@ pub static CURSOR: Client = Client {
     files: &[
         FileSpec {
             project: Some(".cursor/mcp.json"),
-            user: Some(".cursor/mcp.json"),
+            user: Some(UserPath::same(".cursor/mcp.json")),
             tolerates: Tolerance {
                 comments: Leniency::Untested,
                 trailing_commas: Leniency::Risky,
@@ -23,14 +23,14 @@ pub static CURSOR: Client = Client {
         },
         FileSpec {
             project: Some(".cursor/permissions.json"),
-            user: Some(".cursor/permissions.json"),
-            role: Role::Permissions,
+            user: Some(UserPath::same(".cursor/permissions.json")),
+            role: FileRole::Permissions,
             read: read_permissions,
             ..FileSpec::USUAL
         },
         FileSpec { project: Some(".cursor/cli.json"), ..CLI_FILE },
         FileSpec {
-            user: Some(".cursor/cli-config.json"),
+            user: Some(UserPath::same(".cursor/cli-config.json")),
             is_mixed: true,
             read: |root, contents| {
                 read_mode(root, contents);
@@ -60,38 +60,68 @@ pub static CURSOR: Client = Client {
         remote_types: &["http", "sse"],
         ..Schema::USUAL
     },
-    has_surfaces: true,
-    literal_on: |form| match form {
-        Form::Env => NOWHERE,
-        Form::Braced | Form::BracedWithDefault => Surfaces::EDITOR,
-        _ if form.is_location() => Surfaces::CLI,
-        _ => EVERYWHERE,
-    },
+    runtimes: &[EDITOR, CLI, CLOUD],
     reference_prefix: Some("${env:"),
-    ignores_cwd_on: Surfaces::EDITOR,
-    ignores_env_file_on: Surfaces::CLI,
-    lacks_sse_on: Surfaces::CLOUD,
-    short_environment_on: Surfaces::CLI,
     splits_command: true,
-    drops_whole_file: true,
+    finds_windows_scripts: true,
     name_limit: Some(60),
+    id_prefixes: &["user-", "project-", "plugin-"],
+    has_unlisted_servers: false,
+    has_dashboard: true,
+    is_probed: true,
     ..Client::USUAL
 };
 
-/// The only variables of the user's that the CLI passes to a server.
-pub const INHERITED_ON_UNIX: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "TMPDIR"];
-pub const INHERITED_ON_WINDOWS: &[&str] = &[
-    "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES",
-    "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
-];
+const EDITOR: Runtime = Runtime {
+    id: "editor",
+    name: "Cursor's editor",
+    surfaces: Surfaces::EDITOR,
+    expands: |form| form == Form::Env || form.is_location(),
+    starts_user_servers_at_home: true,
+    honours_cwd: false,
+    checks_type: false,
+    drops_whole_file: true,
+    ..Runtime::USUAL
+};
 
-pub(super) const STRAY: FileSpec = FileSpec { role: Role::Stray, ..FileSpec::USUAL };
+const CLI: Runtime = Runtime {
+    id: "cli",
+    name: "Cursor's CLI",
+    surfaces: Surfaces::CLI,
+    project_proviso: Some("after the CLI has asked"),
+    expands: |form| matches!(form, Form::Env | Form::Braced | Form::BracedWithDefault),
+    inherits: Some(Inherited {
+        on_unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "TMPDIR"],
+        on_windows: &[
+            "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES",
+            "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+        ],
+    }),
+    loads_env_file: false,
+    drops_whole_file: true,
+    ..Runtime::USUAL
+};
+
+const CLOUD: Runtime = Runtime {
+    id: "cloud",
+    name: "Cursor's cloud agents",
+    surfaces: Surfaces::CLOUD,
+    reads_files: false,
+    project_proviso: Some("once it is added in the dashboard"),
+    user_proviso: Some("once it is added in the dashboard"),
+    expands: |form| matches!(form, Form::Env | Form::Braced | Form::BracedWithDefault) || form.is_location(),
+    speaks_sse: false,
+    reaches_private_hosts: false,
+    ..Runtime::USUAL
+};
+
+pub(super) const STRAY: FileSpec = FileSpec { role: FileRole::Stray, ..FileSpec::USUAL };
 
 const AUTH: &[Key] =
     &[Key("CLIENT_ID", Text), Key("CLIENT_SECRET", Text), Key("scopes", Texts), Key("redirectUris", Texts)];
 
 const CLI_FILE: FileSpec = FileSpec {
-    role: Role::CliPermissions,
+    role: FileRole::CliPermissions,
     tolerates: Tolerance { comments: Leniency::Risky, trailing_commas: Leniency::Risky, bom: Leniency::Untested },
     read: read_cli_permissions,
     ..FileSpec::USUAL

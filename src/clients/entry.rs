@@ -2,7 +2,7 @@
 
 use super::schema::{self, Key};
 use super::{Client, Contents};
-use crate::model::{Defect, Endpoint, Launch, Remote, Server, Setting, Transport};
+use crate::model::{Defect, Launch, Remote, Server, Setting, Transport};
 use crate::syntax::{Member, Node, Text};
 
 pub fn looks_like_server(node: &Node) -> bool {
@@ -58,7 +58,8 @@ pub(super) fn read(client: &Client, name: &Text, entry: &Node) -> Server {
         alternatives: candidates.filter_map(|(transport, _)| transport).chain(helpers).collect(),
         env: settings(&["env"]),
         forwarded: Vec::new(),
-        headers: if is_remote { settings(&["headers", "http_headers", "auth", "oauth"]) } else { Vec::new() },
+        headers: settings(&["headers", "http_headers"]),
+        oauth: settings(&["auth", "oauth"]),
         cwd: used("cwd").and_then(Node::text).cloned(),
         env_file: used("envFile").and_then(Node::text).cloned(),
         transport,
@@ -86,11 +87,7 @@ fn remote(client: &Client, entry: &Node) -> Option<Candidate> {
     let schema = &client.schema;
     let url = schema.url_keys.iter().find_map(|key| entry.member(key))?;
     let remote = url.value.text().map(|url| Remote::new(url, entry.text_at("type")));
-    let is_sse = remote.as_ref().is_some_and(|remote| match &remote.declared {
-        Some(declared) if declared.raw().eq_ignore_ascii_case("sse") => true,
-        _ => remote.endpoint.as_ref().is_some_and(Endpoint::looks_like_sse),
-    });
-    let wanted = if is_sse { "sse" } else { "http" };
+    let wanted = if remote.as_ref().is_some_and(Remote::is_sse) { "sse" } else { "http" };
     let mut defects = defects(client, entry, schema.remote, schema.remote_types, wanted);
     if schema.url_needs_type && entry.get("type").is_none() {
         defects.push(Defect::MissingType { url: url.clone(), wanted });

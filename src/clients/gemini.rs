@@ -1,7 +1,7 @@
 //! Gemini CLI.
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{Client, Contents, EVERYWHERE, FileSpec, Key, Leniency, NOWHERE, Schema, Tolerance, entry};
+use super::{Client, Contents, FileSpec, Key, Leniency, Runtime, Schema, Tolerance, UserPath, entry};
 use crate::model::{Approval, Launch, Remote, Server, ToolPattern, Transport};
 use crate::syntax::Node;
 use crate::values::template::Form;
@@ -11,7 +11,7 @@ pub static GEMINI: Client = Client {
     name: "Gemini CLI",
     files: &[FileSpec {
         project: Some(".gemini/settings.json"),
-        user: Some(".gemini/settings.json"),
+        user: Some(UserPath::same(".gemini/settings.json")),
         is_mixed: true,
         tolerates: Tolerance { trailing_commas: Leniency::Rejected, bom: Leniency::Untested, ..Tolerance::ALL },
         read,
@@ -33,10 +33,12 @@ pub static GEMINI: Client = Client {
         prefers_url: true,
         ..Schema::USUAL
     },
-    literal_on: |form| match form {
-        Form::Braced | Form::BracedWithDefault | Form::Dollar | Form::Percent => NOWHERE,
-        _ => EVERYWHERE,
-    },
+    runtimes: &[Runtime {
+        id: "gemini",
+        name: "Gemini CLI",
+        expands: |form| matches!(form, Form::Braced | Form::BracedWithDefault | Form::Dollar | Form::Percent),
+        ..Runtime::USUAL
+    }],
     starts_in_project: true,
     ..Client::USUAL
 };

@@ -1,7 +1,7 @@
-//! VS Code, and GitHub Copilot's CLI.
+//! VS Code.
 
 use super::schema::Shape::{Any, Text, Texts};
-use super::{Client, Contents, EVERYWHERE, FileSpec, Key, NOWHERE, Role, Schema, entry};
+use super::{Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, entry};
 use crate::model::{Approval, ToolPattern};
 use crate::syntax::Node;
 use crate::values::template::Form;
@@ -11,7 +11,7 @@ pub static VSCODE: Client = Client {
     name: "VS Code",
     files: &[FileSpec {
         project: Some(".vscode/mcp.json"),
-        role: Role::Servers("servers"),
+        role: FileRole::Servers("servers"),
         read: read_workspace,
         ..FileSpec::USUAL
     }],
@@ -31,34 +31,20 @@ pub static VSCODE: Client = Client {
         url_schemes: &["unix", "pipe"],
         ..Schema::USUAL
     },
-    literal_on: |form| match form {
-        Form::Env | Form::Input | Form::Other => NOWHERE,
-        _ if form.is_location() => NOWHERE,
-        _ => EVERYWHERE,
-    },
+    runtimes: &[Runtime {
+        id: "vscode",
+        name: "VS Code",
+        expands: |form| matches!(form, Form::Env | Form::Input | Form::Other) || form.is_location(),
+        ..Runtime::USUAL
+    }],
     reference_prefix: Some("${env:"),
     starts_in_project: true,
     ..Client::USUAL
 };
 
-pub static COPILOT: Client = Client {
-    id: "copilot",
-    name: "Copilot CLI",
-    files: &[FileSpec { project: Some(".github/mcp.json"), read: read_copilot, ..FileSpec::USUAL }],
-    schema: Schema {
-        stdio: &[Key("command", Text), Key("args", Texts), Key("env", Any), Key("cwd", Text)],
-        remote: &[Key("url", Text), Key("headers", Any)],
-        common: &[Key("type", Any), Key("tools", Any), Key("timeout", Any)],
-        ..Schema::USUAL
-    },
-    literal_on: |form| match form {
-        Form::Braced | Form::BracedWithDefault | Form::Dollar => NOWHERE,
-        _ => EVERYWHERE,
-    },
-    ..Client::USUAL
-};
-
 fn read_workspace(root: &Node, contents: &mut Contents) {
+    let inputs = root.get("inputs").map_or(&[][..], Node::items);
+    contents.inputs.extend(inputs.iter().filter_map(|input| Some(input.text_at("id")?.raw().to_owned())));
     for member in root.members_at("servers") {
         // A legacy `config` object replaces the entry around it.
         let inner = member.value.get("config").filter(|config| entry::looks_like_server(config));
@@ -72,15 +58,4 @@ fn read_workspace(root: &Node, contents: &mut Contents) {
         contents.servers.push(server);
     }
     contents.add_for_other_readers(&VSCODE, root.members_at("mcpServers"));
-}
-
-fn read_copilot(root: &Node, contents: &mut Contents) {
-    contents.add_for_other_readers(&COPILOT, root.members_at("servers"));
-    match root.get("mcpServers") {
-        Some(servers) => contents.add_servers(&COPILOT, servers.members()),
-        None => {
-            let bare = root.members().iter().filter(|member| entry::looks_like_server(&member.value));
-            contents.servers.extend(bare.map(|member| entry::read(&COPILOT, &member.key, &member.value)));
-        }
-    }
 }

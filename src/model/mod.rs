@@ -2,15 +2,20 @@
 
 pub mod advisory;
 mod approval;
+pub mod document;
 mod endpoint;
 pub mod launch;
+pub mod lock;
+pub mod observed;
 mod package;
 mod server;
+mod severity;
 mod targets;
 
 pub use approval::{Approval, ApprovalSyntax, Effect, ToolPattern};
 pub use endpoint::{Endpoint, Reach};
 pub use launch::Launch;
 pub use package::{Ecosystem, Package};
-pub use server::{Defect, EnvFile, Field, Remote, Server, Setting, Transport};
+pub use server::{Defect, EnvFile, Field, Remote, Server, Setting, Transport, turns_off};
+pub use severity::Severity;
 pub use targets::{Surfaces, Systems, Targets};

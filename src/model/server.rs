@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Endpoint, Launch, advisory};
+use super::{Endpoint, Launch};
 use crate::syntax::{Member, Node, Text};
 
 pub struct Server {
@@ -17,8 +17,8 @@ pub struct Server {
     pub env: Vec<Setting>,
     /// Variables that the client is told to pass on from its own environment.
     pub forwarded: Vec<Text>,
-    /// Headers and OAuth settings.
     pub headers: Vec<Setting>,
+    pub oauth: Vec<Setting>,
     pub cwd: Option<Text>,
     pub env_file: Option<Text>,
     /// Why the client rejects the entry.
@@ -46,6 +46,19 @@ pub struct Remote {
 impl Remote {
     pub fn new(url: &Text, declared: Option<&Text>) -> Self {
         Self { url: url.clone(), endpoint: Endpoint::of_template(url.raw()), declared: declared.cloned() }
+    }
+
+    /// Whether the entry asks for the legacy transport. The address decides only where `type` names neither one.
+    pub fn is_sse(&self) -> bool {
+        match self.declared.as_ref().map(|declared| declared.raw().to_ascii_lowercase()) {
+            Some(declared) if declared == "sse" => true,
+            Some(declared) if declared.contains("http") => false,
+            _ => self.has_sse_address(),
+        }
+    }
+
+    pub fn has_sse_address(&self) -> bool {
+        self.endpoint.as_ref().is_some_and(Endpoint::looks_like_sse)
     }
 }
 
@@ -133,9 +146,9 @@ impl Server {
         self.transport.iter().chain(&self.alternatives)
     }
 
-    pub fn runs_malware(&self) -> bool {
-        let packages = self.launches().flat_map(|launch| &launch.packages);
-        packages.flat_map(advisory::affecting).any(|advisory| advisory.kind == advisory::Kind::Malicious)
+    /// Whether the entry says that it is off, even in words that its client ignores.
+    pub fn is_marked_off(&self) -> bool {
+        self.is_off || self.entry.members().iter().any(turns_off)
     }
 
     pub fn launches(&self) -> impl Iterator<Item = &Launch> {
@@ -144,13 +157,12 @@ impl Server {
 
     /// The URL that the server is reached at, directly or through a bridge.
     pub fn destination(&self) -> Option<(Text, Cow<'_, Endpoint>)> {
-        match self.transport.as_ref()? {
-            Transport::Remote(remote) => Some((remote.url.clone(), Cow::Borrowed(remote.endpoint.as_ref()?))),
-            Transport::Stdio(launch) => {
-                let url = launch.bridged_url()?;
-                Endpoint::of_template(url.raw()).map(|endpoint| (url, Cow::Owned(endpoint)))
-            }
-        }
+        self.transport.as_ref()?.destination()
+    }
+
+    /// Variables, headers and OAuth settings.
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.env.iter().chain(&self.headers).chain(&self.oauth)
     }
 
     /// Everything that decides what runs, secrets included, for telling whether it has changed.
@@ -162,8 +174,7 @@ impl Server {
             .chain(&self.env_file)
             .map(Text::raw)
             .collect();
-        let mut env: Vec<_> =
-            self.env.iter().chain(&self.headers).map(|setting| (setting.name.raw(), setting.value.raw())).collect();
+        let mut env: Vec<_> = self.settings().map(|setting| (setting.name.raw(), setting.value.raw())).collect();
         env.sort_unstable();
         (words, env)
     }
@@ -177,10 +188,15 @@ impl Server {
         launch
             .chain(self.remote().map(|remote| (Field::Url, &remote.url)))
             .chain(self.env.iter().map(|setting| (Field::Env(&setting.name), &setting.value)))
-            .chain(self.headers.iter().map(|setting| (Field::Header(&setting.name), &setting.value)))
+            .chain(self.headers.iter().chain(&self.oauth).map(|setting| (Field::Header(&setting.name), &setting.value)))
             .chain(self.cwd.iter().map(|cwd| (Field::Cwd, cwd)))
             .chain(self.env_file.iter().map(|file| (Field::EnvFile, file)))
     }
+}
+
+/// `"disabled": true` or `"enabled": false`.
+pub fn turns_off(Member { key, value }: &Member) -> bool {
+    (*key == *"disabled" && value.is(true)) || (*key == *"enabled" && value.is(false))
 }
 
 impl Transport {
@@ -188,6 +204,17 @@ impl Transport {
         match self {
             Self::Stdio(launch) => Some(launch),
             Self::Remote(_) => None,
+        }
+    }
+
+    /// The URL that this reaches, directly or through a bridge.
+    pub fn destination(&self) -> Option<(Text, Cow<'_, Endpoint>)> {
+        match self {
+            Self::Remote(remote) => Some((remote.url.clone(), Cow::Borrowed(remote.endpoint.as_ref()?))),
+            Self::Stdio(launch) => {
+                let url = launch.bridged_url()?;
+                Endpoint::of_template(url.raw()).map(|endpoint| (url, Cow::Owned(endpoint)))
+            }
         }
     }
 

@@ -57,12 +57,17 @@ impl Targets {
         Self { surfaces: self.surfaces | other.surfaces, systems: self.systems | other.systems }
     }
 
+    /// These lists, and `fallback`'s for each that is empty.
+    pub fn or(self, fallback: Self) -> Self {
+        Self {
+            surfaces: if self.surfaces.is_empty() { fallback.surfaces } else { self.surfaces },
+            systems: if self.systems.is_empty() { fallback.systems } else { self.systems },
+        }
+    }
+
     /// What has to work: all surfaces or systems, wherever none is declared.
     pub fn effective(self) -> Self {
-        Self {
-            surfaces: if self.surfaces.is_empty() { Surfaces::all() } else { self.surfaces },
-            systems: if self.systems.is_empty() { Systems::all() } else { self.systems },
-        }
+        self.or(Self::ALL)
     }
 
     /// Whether a fault that breaks `broken` matters to a team with these targets.

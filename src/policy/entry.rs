@@ -1,9 +1,11 @@
 //! One `[[allow]]` or `[[deny]]` entry, or one line of the dashboard's list.
 
-use super::difference::Signature;
+use std::sync::Arc;
+
+use super::advice::nearest::Signature;
 use super::package::PackagePattern;
 use super::url::UrlPattern;
-use super::{Kind, Scope, Subject};
+use super::{Limits, Subject, SubjectKind};
 use crate::syntax::Text;
 use crate::values::wildcard::Wildcard;
 
@@ -14,7 +16,7 @@ pub struct Entry {
     pub signature: Signature,
     pub network: Option<Network>,
     pub reason: Option<Text>,
-    pub scope: Scope,
+    pub limits: Limits,
 }
 
 pub enum Matcher {
@@ -29,43 +31,43 @@ pub struct Network {
     pub is_sandboxed: bool,
 }
 
-pub enum Verdict<'e> {
-    Admitted(&'e Entry),
+pub enum Match<'e> {
+    Admitted(&'e Arc<Entry>),
     /// This entry may match, for the reason given.
-    Uncertain(&'e Entry, &'static str),
+    Uncertain(&'e Arc<Entry>, &'static str),
     Blocked,
 }
 
 /// What Cursor's dashboard would say: the first matching entry decides.
-pub fn admission<'e>(mut entries: impl Iterator<Item = &'e Entry> + Clone, subject: &Subject) -> Verdict<'e> {
+pub fn first_match<'e>(mut entries: impl Iterator<Item = &'e Arc<Entry>> + Clone, subject: &Subject) -> Match<'e> {
     match entries.clone().find(|entry| entry.must_match(subject)) {
-        Some(entry) => Verdict::Admitted(entry),
+        Some(entry) => Match::Admitted(entry),
         None => entries
-            .find_map(|entry| Some(Verdict::Uncertain(entry, entry.uncertainty(subject)?)))
-            .unwrap_or(Verdict::Blocked),
+            .find_map(|entry| Some(Match::Uncertain(entry, entry.uncertainty(subject)?)))
+            .unwrap_or(Match::Blocked),
     }
 }
 
 impl Entry {
     pub fn new(text: Text, matcher: Matcher) -> Self {
         let signature = Signature::of(&text.to_string());
-        Self { text, matcher, signature, network: None, reason: None, scope: Scope::default() }
+        Self { text, matcher, signature, network: None, reason: None, limits: Limits::default() }
     }
 
-    pub fn of_kind(kind: Kind, text: &Text) -> Self {
+    pub fn of_kind(kind: SubjectKind, text: &Text) -> Self {
         let text = text.trim();
         let matcher = match kind {
-            Kind::Command => Matcher::Command(Wildcard::new(text.raw())),
-            Kind::Url => Matcher::Url(Box::new(UrlPattern::new(text.raw()))),
+            SubjectKind::Command => Matcher::Command(Wildcard::new(text.raw())),
+            SubjectKind::Url => Matcher::Url(Box::new(UrlPattern::new(text.raw()))),
         };
         Self::new(text, matcher)
     }
 
     /// `None` for a package entry, which the dashboard does not have.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<SubjectKind> {
         match self.matcher {
-            Matcher::Command(_) => Some(Kind::Command),
-            Matcher::Url(_) => Some(Kind::Url),
+            Matcher::Command(_) => Some(SubjectKind::Command),
+            Matcher::Url(_) => Some(SubjectKind::Url),
             Matcher::Package(_) => None,
         }
     }
@@ -79,8 +81,8 @@ impl Entry {
 
     pub fn must_match(&self, subject: &Subject) -> bool {
         match (&self.matcher, subject.kind) {
-            (Matcher::Command(pattern), Kind::Command) => pattern.matches(&subject.text),
-            (Matcher::Url(pattern), Kind::Url) => pattern.must_match(subject),
+            (Matcher::Command(pattern), SubjectKind::Command) => pattern.matches(&subject.text),
+            (Matcher::Url(pattern), SubjectKind::Url) => pattern.must_match(subject),
             _ => false,
         }
     }
@@ -88,15 +90,15 @@ impl Entry {
     fn uncertainty(&self, subject: &Subject) -> Option<&'static str> {
         const VARIABLE: &str = "it depends on the value of a variable or a secret";
         match (&self.matcher, subject.kind) {
-            (Matcher::Command(pattern), Kind::Command) => {
+            (Matcher::Command(pattern), SubjectKind::Command) => {
                 (subject.has_unknown() && subject.may_match(pattern)).then_some(VARIABLE)
             }
-            (Matcher::Url(pattern), Kind::Url) if subject.has_unknown() => {
+            (Matcher::Url(pattern), SubjectKind::Url) if subject.has_unknown() => {
                 let may_match = subject.may_match(&pattern.whole)
                     || (!pattern.whole.prefix().contains("://") && pattern.may_reach(subject));
                 may_match.then_some(VARIABLE)
             }
-            (Matcher::Url(pattern), Kind::Url) => pattern
+            (Matcher::Url(pattern), SubjectKind::Url) => pattern
                 .whole
                 .matches(&subject.text)
                 .then_some("Cursor's older URL matcher admits it, and its current one does not"),

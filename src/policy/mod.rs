@@ -1,39 +1,40 @@
 //! The team's policy: `mcpolicy.toml`, and the matchers behind its entries.
 
-mod allowance;
-pub mod breadth;
-pub mod dead;
-pub mod difference;
+pub mod advice;
+mod allow;
+mod decide;
+mod deny;
 mod entry;
-mod exposure;
-pub mod first;
-mod load;
-mod package;
+mod limits;
+pub mod package;
 mod parse;
-mod scope;
 mod set;
 mod subject;
-pub mod tight;
 mod url;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use jiff::civil::Date;
 
 use crate::clients::Client;
-use crate::finding::{Authority, Severity};
-use crate::model::{Targets, ToolPattern};
+use crate::model::{Severity, Targets, ToolPattern};
 use crate::syntax::{Location, Source, Text};
 use crate::values::wildcard::Wildcard;
-pub use allowance::Allowance;
-pub use entry::{Entry, Matcher, Network, Verdict, admission};
-pub use exposure::Exposure;
-pub use load::{Loaded, PolicyFiles};
-pub use parse::{RuleNames, SECTIONS, can_be_excepted};
-pub use scope::{Globs, Place, Scope};
-pub use set::Policies;
-pub use subject::{Kind, Subject};
+pub use allow::Allowance;
+pub use decide::{Admission, Candidate, Objection, Ruling};
+pub use deny::Denial;
+pub use entry::{Entry, Match, Matcher, Network, first_match};
+pub use limits::{Globs, Limits, Occasion};
+pub use parse::{InvalidPolicy, Mistake, RuleNames, SECTIONS, can_be_excepted};
+pub use set::{Charge, Policies};
+pub use subject::{Subject, SubjectKind};
+
+/// Whose policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authority {
+    Organisation,
+    Repository,
+}
 
 pub struct Policy {
     pub source: Arc<Source>,
@@ -43,8 +44,8 @@ pub struct Policy {
     pub clients: Vec<&'static Client>,
     pub exclude: Globs,
     pub require: Vec<Text>,
-    pub allow: Vec<Entry>,
-    pub deny: Vec<Entry>,
+    pub allow: Vec<Arc<Entry>>,
+    pub deny: Vec<Arc<Entry>>,
     pub denied_tools: Vec<(Text, ToolPattern)>,
     /// `None` is `off`.
     pub levels: Vec<(&'static str, Option<Severity>)>,
@@ -55,8 +56,7 @@ pub struct Exception {
     pub at: Location,
     pub rule: &'static str,
     pub server: Option<Wildcard>,
-    pub scope: Scope,
-    pub was_used: AtomicBool,
+    pub limits: Limits,
 }
 
 /// The last day on which an entry or exception holds.
@@ -73,8 +73,15 @@ pub fn exception_template(rule: &str, server: &str) -> String {
 
 impl Policy {
     /// The entries of `entries` that hold for this file today.
-    pub fn in_force<'p>(entries: &'p [Entry], place: Place<'p>) -> impl Iterator<Item = &'p Entry> + Clone {
-        entries.iter().filter(move |entry| entry.scope.covers(place))
+    pub fn in_force<'p>(
+        entries: &'p [Arc<Entry>],
+        occasion: Occasion<'p>,
+    ) -> impl Iterator<Item = &'p Arc<Entry>> + Clone {
+        entries.iter().filter(move |entry| entry.limits.covers(occasion))
+    }
+
+    pub fn has_entries(&self) -> bool {
+        !self.allow.is_empty() || !self.deny.is_empty()
     }
 
     pub fn level(&self, rule: &str) -> Option<Option<Severity>> {

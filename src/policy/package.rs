@@ -41,7 +41,7 @@ impl PackagePattern {
         let suspects = launch.suspects.iter().filter(|package| !package.is_command || !self.name.prefix().is_empty());
         let mut candidates = launch.packages.iter().chain(suspects);
         let found = candidates.find(|package| may_be_named(package) && may_be_version(package));
-        found.map(|package| &package.spec).or(launch.is_bottomless.then_some(&launch.command))
+        found.map(|package| &package.spec).or(launch.exceeds_depth.then_some(&launch.command))
     }
 }
 

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use super::entry::{Entry, Matcher, Network};
 use super::package::PackagePattern;
-use super::{Exception, Expiry, Globs, Kind, Policy, Scope};
-use crate::clients::{CLIENTS, Client};
-use crate::document::{Document, Encoding};
-use crate::finding::{Authority, Finding, Severity};
-use crate::model::{ApprovalSyntax, Ecosystem, Package, Surfaces, Systems, ToolPattern};
+use super::{Authority, Exception, Expiry, Globs, Limits, Objection, Policy, SubjectKind};
+use crate::base::encoding::Encoding;
+use crate::base::prose;
+use crate::clients::Client;
+use crate::model::document::Document;
+use crate::model::{ApprovalSyntax, Ecosystem, Package, Severity, Surfaces, Systems, ToolPattern};
 use crate::syntax::{Location, Member, Node, Text};
 use crate::values::version;
 use crate::values::wildcard::Wildcard;
-use crate::{Error, prose};
 
 /// Each section, with its keys where they are fixed.
 pub const SECTIONS: [(&str, &[&str]); 8] = [
@@ -33,7 +33,7 @@ const LEVELS: [&str; 4] = ["error", "warning", "note", "off"];
 /// A file that cannot be read is never clean.
 pub(super) const ALWAYS_ON: [&str; 2] = ["invalid-syntax", "file-encoding"];
 /// A name is not an identity: anything could run under an excepted one.
-const NEVER_EXCEPTED: [&str; 2] = ["server-not-allowed", "server-denied"];
+const NEVER_EXCEPTED: [&str; 2] = [Objection::NotAllowed.rule(), Objection::Denied.rule()];
 
 pub fn can_be_excepted(rule: &str) -> bool {
     !ALWAYS_ON.contains(&rule) && !NEVER_EXCEPTED.contains(&rule)
@@ -42,8 +42,21 @@ pub fn can_be_excepted(rule: &str) -> bool {
 /// The names of all rules. They are passed in, since rules depend on the policy and not the other way.
 pub type RuleNames<'r> = &'r [&'static str];
 
+/// Why a policy cannot be used.
+pub struct InvalidPolicy {
+    pub message: String,
+    /// None if the file could not be read at all.
+    pub mistakes: Vec<Mistake>,
+}
+
+pub struct Mistake {
+    pub at: Location,
+    pub message: String,
+    pub help: String,
+}
+
 impl Policy {
-    pub fn parse(document: &Document, authority: Authority, rules: RuleNames) -> Result<Self, Error> {
+    pub fn parse(document: &Document, authority: Authority, rules: RuleNames) -> Result<Self, InvalidPolicy> {
         let mut reader = Reader { rules, mistakes: Vec::new() };
         let mut policy = Self {
             source: Arc::clone(&document.source),
@@ -71,20 +84,18 @@ impl Policy {
         }
         reader.mistakes.sort_by_key(|mistake| mistake.at.span);
         let message = format!("{} has {}", document.source.name, prose::count(reader.mistakes.len(), "mistake"));
-        Err(Error { message, details: reader.mistakes })
+        Err(InvalidPolicy { message, mistakes: reader.mistakes })
     }
 }
 
 struct Reader<'r> {
     rules: RuleNames<'r>,
-    mistakes: Vec<Finding>,
+    mistakes: Vec<Mistake>,
 }
 
 impl Reader<'_> {
     fn mistake(&mut self, at: impl Into<Location>, message: String, help: impl Into<String>) {
-        let mut finding = Finding::new("policy", Severity::Error, at.into(), message);
-        finding.help(help);
-        self.mistakes.push(finding);
+        self.mistakes.push(Mistake { at: at.into(), message, help: help.into() });
     }
 
     fn known_keys(&mut self, table: &Node, known: &[&str]) {
@@ -111,8 +122,8 @@ impl Reader<'_> {
                 "targets" => self.targets(table, policy),
                 "files" => policy.exclude = self.globs(table, "exclude"),
                 "servers" => policy.require = self.texts(table, "require"),
-                "allow" => policy.allow.extend(self.entry(table, true)),
-                "deny" => policy.deny.extend(self.entry(table, false)),
+                "allow" => policy.allow.extend(self.entry(table, true).map(Arc::new)),
+                "deny" => policy.deny.extend(self.entry(table, false).map(Arc::new)),
                 "approvals" => policy.denied_tools = self.denied_tools(table),
                 "rules" => policy.levels = table.members().iter().filter_map(|member| self.level(member)).collect(),
                 _ => policy.exceptions.extend(self.exception(table)),
@@ -170,7 +181,7 @@ impl Reader<'_> {
             policy.targets.systems.extend(self.choice(&name, "system", &Systems::NAMES, Systems::named));
         }
         for name in self.some_texts(table, "clients") {
-            policy.clients.extend(self.choice(&name, "client", &CLIENTS.map(|client| client.id), Client::named));
+            policy.clients.extend(self.choice(&name, "client", &Client::ids(), Client::named));
         }
     }
 
@@ -188,7 +199,7 @@ impl Reader<'_> {
         globs
     }
 
-    fn scope(&mut self, table: &Node) -> Scope {
+    fn limits(&mut self, table: &Node) -> Limits {
         let expires = table.get("expires").and_then(|value| {
             let date = value.scalar().and_then(|text| text.raw().parse().ok());
             if date.is_none() {
@@ -197,7 +208,7 @@ impl Reader<'_> {
             Some(Expiry { date: date?, at: value.at.clone() })
         });
         let repos = self.some_texts(table, "repos").iter().map(|name| Wildcard::new(name.raw())).collect();
-        Scope { paths: self.globs(table, "paths"), repos, expires }
+        Limits { paths: self.globs(table, "paths"), repos, expires }
     }
 
     fn entry(&mut self, table: &Node, is_allow: bool) -> Option<Entry> {
@@ -223,15 +234,15 @@ impl Reader<'_> {
             }
         }
         let entry = match form.key.raw() {
-            "command" => Entry::of_kind(Kind::Command, &text),
-            "url" => Entry::of_kind(Kind::Url, &text),
+            "command" => Entry::of_kind(SubjectKind::Command, &text),
+            "url" => Entry::of_kind(SubjectKind::Url, &text),
             _ => Entry::new(text.trim(), Matcher::Package(Box::new(self.package(table, &text.trim())?))),
         };
         let network = self.text(table, "network").and_then(|mode| {
             let is_sandboxed = self.one_of(&mode, "network mode", &NETWORK_MODES)? != NETWORK_MODES[0];
             Some(Network { mode, is_sandboxed })
         });
-        Some(Entry { network, reason: self.text(table, "reason"), scope: self.scope(table), ..entry })
+        Some(Entry { network, reason: self.text(table, "reason"), limits: self.limits(table), ..entry })
     }
 
     fn package(&mut self, table: &Node, text: &Text) -> Option<PackagePattern> {
@@ -316,7 +327,7 @@ impl Reader<'_> {
         }
         self.text(table, "reason");
         let server = self.text(table, "server").map(|name| Wildcard::new(name.raw()));
-        let (scope, name) = (self.scope(table), self.text(table, "rule")?);
+        let (limits, name) = (self.limits(table), self.text(table, "rule")?);
         let rule = self.one_of(&name, "rule", self.rules)?;
         if ALWAYS_ON.contains(&rule) {
             self.mistake(
@@ -328,6 +339,6 @@ impl Reader<'_> {
             let help = "Anything could run under an excepted name. Add or narrow an entry, with `paths`, `repos` or `expires`.";
             self.mistake(&name, format!("`{rule}` cannot be excepted"), help);
         }
-        Some(Exception { at: name.location(), rule, server, scope, was_used: false.into() })
+        Some(Exception { at: name.location(), rule, server, limits })
     }
 }

@@ -2,19 +2,30 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::parse::ALWAYS_ON;
-use super::{Place, Policy};
+use super::{Authority, Exception, Occasion, Policy};
 use crate::clients::Client;
-use crate::finding::{Finding, Severity};
-use crate::model::Targets;
-use crate::tree::Tree;
+use crate::model::{Severity, Targets};
+use crate::system::Tree;
+use crate::values::wildcard::Wildcard;
 
 #[derive(Clone, Default)]
 pub struct Policies {
     pub organisation: Option<Arc<Policy>>,
     pub repository: Option<Arc<Policy>>,
+}
+
+/// A finding, as far as a policy needs to know it.
+#[derive(Clone, Copy)]
+pub struct Charge<'c> {
+    pub rule: &'c str,
+    pub server: Option<&'c str>,
+    /// What it would be if no policy spoke of it.
+    pub severity: Severity,
+    pub breaks: Targets,
+    /// The policy whose entry is the cause.
+    pub demanded_by: Option<Authority>,
 }
 
 /// What one policy says of a finding.
@@ -26,8 +37,8 @@ enum Opinion {
 }
 
 impl Policies {
-    pub fn iter(&self) -> impl Iterator<Item = &Policy> {
-        self.organisation.as_deref().into_iter().chain(self.repository.as_deref())
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Policy>> {
+        self.organisation.iter().chain(&self.repository)
     }
 
     pub fn targets(&self) -> Targets {
@@ -36,7 +47,7 @@ impl Policies {
 
     /// A repository cannot leave out a client for which the organisation sets rules.
     pub fn lints(&self, client: &Client) -> bool {
-        let lists = |policy: &Policy| policy.clients.contains(&client);
+        let lists = |policy: &Arc<Policy>| policy.clients.contains(&client);
         let organisation_cares = self.organisation.as_ref().is_some_and(|policy| {
             policy.clients.is_empty() && (!policy.levels.is_empty() || policy.targets != Targets::default())
         });
@@ -49,17 +60,12 @@ impl Policies {
     }
 
     /// Whether the organisation wants this finding, whatever targets the repository declares.
-    pub fn insists_on(&self, finding: &Finding) -> bool {
+    pub fn insists_on(&self, charge: Charge) -> bool {
         self.organisation.as_ref().is_some_and(|policy| {
             let is_its_own =
-                finding.demanded_by == Some(policy.authority) || policy.level(finding.rule).flatten().is_some();
-            is_its_own && policy.targets.touched_by(finding.breaks)
+                charge.demanded_by == Some(policy.authority) || policy.level(charge.rule).flatten().is_some();
+            is_its_own && policy.targets.touched_by(charge.breaks)
         })
-    }
-
-    /// Whether a policy gives this rule a level, and so wants each of its findings, whatever else is wrong there.
-    pub fn asks_for(&self, rule: &str) -> bool {
-        self.iter().any(|policy| policy.level(rule).flatten().is_some())
     }
 
     pub fn turns_off(&self, rule: &str) -> bool {
@@ -69,21 +75,21 @@ impl Policies {
             && self.organisation.as_ref().is_none_or(|policy| policy.level(rule).is_some())
     }
 
-    /// The finding's final severity, or `None` if it is off or excepted. `usual` is what it would be with no policy.
-    pub fn judge(&self, finding: &Finding, usual: Severity, place: Place) -> Option<Severity> {
-        let opinion = |policy: &Option<Arc<Policy>>| {
-            policy.as_ref().map_or(Opinion::Silent, |p| opinion(p, finding, usual, place))
-        };
+    /// The exceptions, in either policy, that cover this finding.
+    pub fn exceptions<'p>(&'p self, charge: Charge<'p>, occasion: Occasion<'p>) -> impl Iterator<Item = &'p Exception> {
+        self.iter().flat_map(move |policy| exceptions(policy, charge, occasion))
+    }
+
+    /// The finding's final severity, or `None` if it is off or excepted.
+    pub fn severity(&self, charge: Charge, occasion: Occasion) -> Option<Severity> {
+        let opinion =
+            |policy: &Option<Arc<Policy>>| policy.as_ref().map_or(Opinion::Silent, |it| opinion(it, charge, occasion));
         match (opinion(&self.organisation), opinion(&self.repository)) {
             (Opinion::Set(floor), Opinion::Set(level)) => Some(floor.max(level)),
             (Opinion::Set(level), _) | (_, Opinion::Set(level)) => Some(level),
             (Opinion::Waive, _) | (_, Opinion::Waive) => None,
-            (Opinion::Silent, Opinion::Silent) => Some(usual),
+            (Opinion::Silent, Opinion::Silent) => Some(charge.severity),
         }
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.repository.as_ref().map(Arc::as_ptr) == other.repository.as_ref().map(Arc::as_ptr)
     }
 }
 
@@ -91,28 +97,31 @@ fn excludes(policy: &Policy, path: Option<&Path>) -> bool {
     path.is_some_and(|path| policy.exclude.matches(path))
 }
 
-fn opinion(policy: &Policy, finding: &Finding, usual: Severity, place: Place) -> Opinion {
-    let mut is_excepted = false;
-    for exception in policy.exceptions.iter().filter(|exception| exception.rule == finding.rule) {
-        let names_server = exception
-            .server
-            .as_ref()
-            .is_none_or(|name| finding.server.as_ref().is_some_and(|server| name.matches(server)));
-        if names_server && exception.scope.covers(place) {
-            exception.was_used.store(true, Ordering::Relaxed);
-            is_excepted = true;
-        }
-    }
+fn exceptions<'p>(
+    policy: &'p Policy,
+    charge: Charge<'p>,
+    occasion: Occasion<'p>,
+) -> impl Iterator<Item = &'p Exception> {
+    policy.exceptions.iter().filter(move |exception| {
+        let names_server = |name: &Wildcard| charge.server.is_some_and(|server| name.matches(server));
+        exception.rule == charge.rule
+            && exception.server.as_ref().is_none_or(names_server)
+            && exception.limits.covers(occasion)
+    })
+}
+
+fn opinion(policy: &Policy, charge: Charge, occasion: Occasion) -> Opinion {
+    let is_excepted = exceptions(policy, charge, occasion).next().is_some();
     // A file that does not parse may hide a server from the policy's entries.
-    let guards_entries = ALWAYS_ON.contains(&finding.rule) && !(policy.allow.is_empty() && policy.deny.is_empty());
+    let guards_entries = ALWAYS_ON.contains(&charge.rule) && policy.has_entries();
     let is_its_own = guards_entries
-        || finding.demanded_by == Some(policy.authority)
-        || (finding.severity > Severity::Note && policy.targets.declares_one_of(finding.breaks));
-    match policy.level(finding.rule) {
-        _ if is_excepted || excludes(policy, place.path) => Opinion::Waive,
+        || charge.demanded_by == Some(policy.authority)
+        || (charge.severity > Severity::Note && policy.targets.declares_one_of(charge.breaks));
+    match policy.level(charge.rule) {
+        _ if is_excepted || excludes(policy, occasion.path) => Opinion::Waive,
         Some(None) => Opinion::Waive,
         Some(Some(level)) => Opinion::Set(level),
-        None if is_its_own => Opinion::Set(usual),
+        None if is_its_own => Opinion::Set(charge.severity),
         None => Opinion::Silent,
     }
 }

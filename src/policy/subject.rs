@@ -11,12 +11,12 @@ use crate::values::wildcard::{UNKNOWN, Wildcard};
 /// The two kinds of entry that Cursor's dashboard has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum SubjectKind {
     Command,
     Url,
 }
 
-impl Kind {
+impl SubjectKind {
     pub fn of(transport: &Transport) -> Self {
         match transport {
             Transport::Stdio(_) => Self::Command,
@@ -36,7 +36,7 @@ impl Kind {
 /// A command with its arguments joined by single spaces, or a URL. It may hold secrets, and is never shown.
 #[derive(Clone)]
 pub struct Subject {
-    pub kind: Kind,
+    pub kind: SubjectKind,
     /// With [`UNKNOWN`] where a variable stood.
     pub text: String,
     pub endpoint: Option<Endpoint>,
@@ -49,11 +49,11 @@ pub struct Subject {
 impl Subject {
     pub fn of(transport: &Transport, client: &Client) -> Self {
         let words: Vec<_> = transport.words().map(Text::raw).collect();
-        Self::new(Kind::of(transport), &words.join(" "), client)
+        Self::new(SubjectKind::of(transport), &words.join(" "), client)
     }
 
     /// A masked secret in `written` is unknown too.
-    pub fn new(kind: Kind, written: &str, client: &Client) -> Self {
+    pub fn new(kind: SubjectKind, written: &str, client: &Client) -> Self {
         let mut has_free_variable = written.contains(MASK) || written.contains(UNKNOWN);
         let unknown = UNKNOWN.to_string();
         let text = template::expand(&written.replace(MASK, &unknown), |variable| {
@@ -62,7 +62,7 @@ impl Subject {
                 &unknown
             })
         });
-        let endpoint = (kind == Kind::Url).then(|| Endpoint::parse(&text).ok()).flatten();
+        let endpoint = (kind == SubjectKind::Url).then(|| Endpoint::parse(&text).ok()).flatten();
         Self { kind, possible: Wildcard::of_subject(&text), text, endpoint, has_free_variable }
     }
 

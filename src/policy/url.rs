@@ -222,10 +222,10 @@ fn plain_path(path: &str) -> String {
 mod tests {
     use super::*;
     use crate::clients::CURSOR;
-    use crate::policy::Kind;
+    use crate::policy::SubjectKind;
 
     fn subject(url: &str) -> Subject {
-        Subject::new(Kind::Url, url, &CURSOR)
+        Subject::new(SubjectKind::Url, url, &CURSOR)
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! What is wrong with a tool's definition. Only what is certainly invalid counts: unknown keywords are allowed.
 
+use crate::model::observed::Flaw;
 use serde_json::Value;
 
-use super::mirror::ANNOTATION;
+use super::param_headers::ANNOTATION;
 
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
 const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
@@ -10,15 +11,6 @@ const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "
 const SCHEMA_MAPS: [&str; 4] = ["properties", "patternProperties", "$defs", "definitions"];
 const SCHEMAS: [&str; 10] =
     ["items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
-    /// As in `inputSchema.required`.
-    pub path: String,
-    pub expected: &'static str,
-    /// The official client rejects the whole list for it.
-    pub is_fatal: bool,
-}
 
 /// The worst flaw. In the modern revision, an output schema may describe any value, and headers are mirrored.
 pub fn flaw(tool: &Value, is_modern: bool) -> Option<Flaw> {

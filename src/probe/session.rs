@@ -2,15 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::fault::{RpcError, strings};
-use super::wire::{Header, MOST_OUTPUT, Wire, header};
-use super::{Fault, mirror};
-
-/// The revision that has no handshake, and says who asks in every request.
-pub const MODERN: &str = "2026-07-28";
-/// The revisions that open with `initialize`, newest first.
-pub const LEGACY: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
-pub const MOST_PAGES: usize = 100;
+use super::param_headers;
+use super::wire::{Wire, header};
+use crate::model::observed::fault::{RpcError, strings};
+use crate::model::observed::{Fault, Header, LEGACY, MODERN, MOST_OUTPUT, MOST_PAGES};
 
 pub struct Session<'w> {
     wire: &'w mut dyn Wire,
@@ -21,7 +16,7 @@ pub struct Session<'w> {
 }
 
 impl<'w> Session<'w> {
-    /// Opens with `initialize`, as Cursor does, and so meets a server of both eras in the one that Cursor gets.
+    /// Opens with `initialize`, as Cursor does, so a server that speaks old and new revisions answers as it would there.
     pub fn open(wire: &'w mut dyn Wire) -> Result<Self, Fault> {
         let mut session = Self { wire, last_id: 0, version: "", capabilities: Value::Null };
         let refusal = match session.initialize(LEGACY[0]) {
@@ -101,7 +96,8 @@ impl<'w> Session<'w> {
     }
 
     pub fn call(&mut self, name: &str, arguments: &Value, input_schema: &Value) -> Result<Value, Fault> {
-        let headers = if self.version == MODERN { mirror::headers(name, arguments, input_schema) } else { Vec::new() };
+        let headers =
+            if self.version == MODERN { param_headers::headers(name, arguments, input_schema) } else { Vec::new() };
         self.request("tools/call", json!({ "name": name, "arguments": arguments }), headers)
     }
 

@@ -1,22 +1,10 @@
-//! One tool, as a server listed it.
+//! Takes in a tool from a server's list.
 
 use serde_json::Value;
 
-use super::Redactor;
-use super::schema::{self, Flaw};
-use crate::lock;
-
-#[derive(Clone)]
-pub struct Tool {
-    /// Fit to be shown or recorded.
-    pub name: String,
-    /// As the server gave it, secrets included.
-    pub definition: Value,
-    pub hash: String,
-    /// In bytes of compact JSON.
-    pub size: usize,
-    pub flaw: Option<Flaw>,
-}
+use super::schema;
+use crate::model::lock;
+use crate::model::observed::{Redactor, Tool};
 
 impl Tool {
     pub fn new(mut definition: Value, is_modern: bool, redactor: &Redactor) -> Self {
@@ -29,10 +17,5 @@ impl Tool {
             flaw: schema::flaw(&definition, is_modern),
             definition,
         }
-    }
-
-    /// For matching only.
-    pub fn raw_name(&self) -> Option<&str> {
-        self.definition["name"].as_str()
     }
 }

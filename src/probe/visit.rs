@@ -4,39 +4,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::invocation::Target;
-use super::session::{MODERN, Session};
-use super::wire::{Address, Deadline, LegacySse, Output, Stdio, Streamable, Wire};
-use super::{Answer, Call, Fault, Redactor, Tool};
-
-/// How far a server came.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
-    /// It was started or contacted, and did not finish the handshake.
-    #[default]
-    Start,
-    Handshake,
-    Tools,
-}
-
-#[derive(Clone, Default)]
-pub struct Visit {
-    pub transport: &'static str,
-    /// Until the tools were listed, or it was clear that they would not be.
-    pub elapsed: Duration,
-    pub version: Option<&'static str>,
-    pub declares_tools: bool,
-    pub tools: Option<Vec<Tool>>,
-    pub prompts: Option<usize>,
-    pub resources: Option<usize>,
-    /// Why there is no list of tools.
-    pub fault: Option<Fault>,
-    pub answer: Option<Answer>,
-    pub output: Output,
-}
+use super::session::Session;
+use super::wire::{Deadline, LegacySse, Stdio, Streamable, Wire};
+use crate::model::observed::{Address, Answer, Call, Destination, Fault, MODERN, Redactor, Stage, Tool, Visit};
 
 /// What to ask, and by when.
-struct Errand<'e> {
+struct Questions<'e> {
     call: Option<&'e Call>,
     redactor: &'e Redactor,
     started: Instant,
@@ -44,31 +17,18 @@ struct Errand<'e> {
 }
 
 impl Visit {
-    pub(super) fn to(target: &Target, redactor: &Redactor, call: Option<&Call>, timeout: Duration) -> Self {
-        let errand = Errand { call, redactor, started: Instant::now(), deadline: Deadline::after(timeout) };
-        match target {
-            Target::Program(program) => match Stdio::start(program, errand.deadline) {
+    pub(super) fn to(destination: &Destination, redactor: &Redactor, call: Option<&Call>, timeout: Duration) -> Self {
+        let questions = Questions { call, redactor, started: Instant::now(), deadline: Deadline::after(timeout) };
+        match destination {
+            Destination::Program(program) => match Stdio::start(program, questions.deadline) {
                 Ok(mut stdio) => {
-                    let visit = errand.over("stdio", Ok(&mut stdio));
+                    let visit = questions.over("stdio", Ok(&mut stdio));
                     Self { output: stdio.stop(), ..visit }
                 }
-                Err(fault) => errand.over("stdio", Err(fault)),
+                Err(fault) => questions.over("stdio", Err(fault)),
             },
-            Target::Address(address) => errand.remote(address),
+            Destination::Address(address) => questions.remote(address),
         }
-    }
-
-    pub fn stage(&self) -> Stage {
-        match (&self.tools, self.version) {
-            (Some(_), _) => Stage::Tools,
-            (None, Some(_)) => Stage::Handshake,
-            (None, None) => Stage::Start,
-        }
-    }
-
-    /// The size of the tool list in bytes.
-    pub fn size(&self) -> Option<usize> {
-        Some(self.tools.as_ref()?.iter().map(|tool| tool.size).sum())
     }
 
     fn was_turned_away(&self) -> bool {
@@ -76,17 +36,7 @@ impl Visit {
     }
 }
 
-impl Stage {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start",
-            Self::Handshake => "handshake",
-            Self::Tools => "tools",
-        }
-    }
-}
-
-impl Errand<'_> {
+impl Questions<'_> {
     /// Tries the transport that the entry suggests, and then the other.
     fn remote(&self, address: &Address) -> Visit {
         let over = |is_sse| match is_sse {

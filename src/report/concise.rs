@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Style, safe, summary};
-use crate::check::Report;
-use crate::finding::Finding;
+use super::{Style, summary};
+use crate::base::safe;
+use crate::lint::{Finding, Report};
 use crate::syntax::Position;
 
 const LONGEST_MESSAGE: usize = 400;
@@ -22,7 +22,7 @@ pub fn write_line(out: &mut String, finding: &Finding, style: Style) {
     let _ = writeln!(
         out,
         "{path}:{line}:{column}: {colour}{severity}[{}]{colour:#}: {}",
-        finding.rule,
+        finding.rule.id,
         safe::line(&message)
     );
 }

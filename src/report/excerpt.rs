@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::safe;
+use crate::base::safe;
 use crate::syntax::{Position, Source, Span};
 
 pub struct Excerpt {

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{full_message, safe, summary};
-use crate::check::Report;
-use crate::finding::Severity;
+use super::{full_message, summary};
+use crate::base::safe;
+use crate::lint::Report;
+use crate::model::Severity;
 
 const LONGEST_MESSAGE: usize = 3000;
 
@@ -28,7 +29,7 @@ pub fn render(report: &Report) -> String {
             property(&report.stable_path(&finding.at.source)),
             start.line,
             end.line,
-            finding.rule,
+            finding.rule.id,
             data(&safe::clip(&full_message(finding), LONGEST_MESSAGE)),
         );
     }

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::{full_message, json, summary};
-use crate::check::Report;
-use crate::finding::Severity;
+use super::{full_message, summary};
+use crate::base::json;
+use crate::lint::Report;
+use crate::model::Severity;
 
 pub fn render(report: &Report) -> String {
     let issue = |name: &str, description: String, fingerprint: &str, severity: &str, path: &str, line: usize| {
@@ -23,7 +24,7 @@ pub fn render(report: &Report) -> String {
             Severity::Note => "info",
         };
         let path = report.stable_path(&finding.at.source);
-        issue(finding.rule, full_message(finding), &fingerprint, severity, &path, finding.at.start().line)
+        issue(finding.rule.id, full_message(finding), &fingerprint, severity, &path, finding.at.start().line)
     });
     let unread = report.unread.iter().zip(summary::unread_lines(&report.unread));
     let unread = unread

@@ -2,14 +2,13 @@
 
 use serde::Serialize;
 
-use super::safe;
-use crate::check::Report;
-use crate::finding::{Safety, Severity};
-use crate::project::Unread;
+use crate::analysis::Unread;
+use crate::lint::{Report, Safety};
+use crate::model::Severity;
 use crate::syntax::{Location, Position};
 
 #[derive(Serialize)]
-pub struct Document<'r> {
+pub struct JsonReport<'r> {
     version: u32,
     findings: Vec<Finding<'r>>,
     files: &'r [String],
@@ -50,11 +49,11 @@ struct Place<'r> {
     end: Position,
 }
 
-impl<'r> Document<'r> {
+impl<'r> JsonReport<'r> {
     pub fn of(report: &'r Report) -> Self {
         let place = |at: &'r Location| Place { path: &at.source.name, start: at.start(), end: at.end() };
         let findings = report.findings.iter().zip(report.fingerprints()).map(|(finding, fingerprint)| Finding {
-            rule: finding.rule,
+            rule: finding.rule.id,
             severity: finding.severity,
             message: &finding.message,
             help: &finding.help,
@@ -75,15 +74,4 @@ impl<'r> Document<'r> {
         let Report { files, unread, policies, notices, .. } = report;
         Self { version: 1, findings: findings.collect(), files, unread, policies, notices }
     }
-}
-
-/// JSON that is also safe to print. What is escaped here can occur only inside a string, so the data is unchanged.
-pub fn to_string(value: &impl Serialize) -> String {
-    let mut json = serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n";
-    let is_unescaped = |character: char| character >= '\u{7f}' && safe::is_dangerous(character);
-    if (!json.is_ascii() || json.contains('\u{7f}')) && json.contains(is_unescaped) {
-        let escape = |c: char| if is_unescaped(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-        json = json.chars().map(escape).collect();
-    }
-    if json.contains('#') { json.replace("##", "#\\u0023") } else { json }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{safe, summary};
-use crate::check::{Change, Item, Report};
-use crate::finding::Severity;
+use super::summary;
+use crate::base::safe;
+use crate::lint::{Change, Item, Report};
+use crate::model::Severity;
 
 /// GitHub refuses a step summary above 1 MiB.
 const BYTES_PER_TABLE: usize = 300 << 10;
@@ -20,7 +21,7 @@ pub fn render(report: &Report) -> String {
     let rows = findings.iter().map(|finding| {
         let place = format!("{}:{}", report.stable_path(&finding.at.source), finding.at.start().line);
         let severity = if finding.severity == Severity::Error { "**error**" } else { finding.severity.name() };
-        vec![severity.to_owned(), code(finding.rule), code(&place), escape(&finding.message), escape(&finding.help)]
+        vec![severity.to_owned(), code(finding.rule.id), code(&place), escape(&finding.message), escape(&finding.help)]
     });
     table(&mut out, "Findings", &["Severity", "Rule", "Place", "Cause", "Cure"], rows);
     if let Some(since) = &report.since {

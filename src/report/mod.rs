@@ -6,7 +6,6 @@ mod github;
 mod gitlab;
 pub mod json;
 pub mod markdown;
-pub mod safe;
 mod sarif;
 pub mod summary;
 pub mod table;
@@ -15,13 +14,12 @@ pub mod text;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
-use crate::check::Report;
-use crate::finding::Finding;
+use crate::lint::{Finding, Report};
 use crate::syntax::Source;
 pub use text::Style;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ReportFormat {
     /// Source excerpts, with the cause and the cure
     Text,
     /// One `path:line:col` line for each finding
@@ -38,15 +36,15 @@ pub enum Format {
 }
 
 impl Report {
-    pub fn render(&self, format: Format, style: Style) -> String {
+    pub fn render(&self, format: ReportFormat, style: Style) -> String {
         match format {
-            Format::Text => text::render(self, style),
-            Format::Concise => concise::render(self, style),
-            Format::Json => json::to_string(&json::Document::of(self)),
-            Format::Github => self.without_home(github::render(self)),
-            Format::Sarif => self.without_home(sarif::render(self)),
-            Format::Gitlab => self.without_home(gitlab::render(self)),
-            Format::Markdown => self.without_home(markdown::render(self)),
+            ReportFormat::Text => text::render(self, style),
+            ReportFormat::Concise => concise::render(self, style),
+            ReportFormat::Json => crate::base::json::to_string(&json::JsonReport::of(self)),
+            ReportFormat::Github => self.without_home(github::render(self)),
+            ReportFormat::Sarif => self.without_home(sarif::render(self)),
+            ReportFormat::Gitlab => self.without_home(gitlab::render(self)),
+            ReportFormat::Markdown => self.without_home(markdown::render(self)),
         }
     }
 
@@ -69,7 +67,9 @@ impl Report {
         self.findings.iter().map(move |finding| {
             let mut hasher = Sha256::new();
             let path = self.stable_path(&finding.at.source);
-            for part in [finding.rule, &path, finding.server.as_deref().unwrap_or_default(), &finding.subject] {
+            for part in
+                [finding.rule.id, &path, finding.server.as_deref().unwrap_or_default(), &finding.identity.subject]
+            {
                 hasher.update(part);
                 hasher.update([0]);
             }

@@ -4,21 +4,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{full_message, json, summary};
-use crate::check::Report;
-use crate::finding::{Finding, Safety};
-use crate::rules::{RULES, Rule};
+use super::{full_message, summary};
+use crate::base::json;
+use crate::lint::{Category, Finding, RULES, Report, Rule, Safety};
 use crate::syntax::Location;
 
 const URI_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-/// Rules that GitHub should list as security alerts, with a score from 0 to 10.
-const SECURITY_SEVERITY: [(&str, &str); 5] = [
-    ("plaintext-secret", "8.5"),
-    ("vulnerable-package", "8.0"),
-    ("risky-command", "7.0"),
-    ("insecure-url", "5.5"),
-    ("allowlist-too-broad", "5.0"),
-];
 
 #[derive(Serialize)]
 struct Log<R> {
@@ -96,8 +87,8 @@ struct Region {
 
 pub fn render(report: &Report) -> String {
     let results = report.findings.iter().zip(report.fingerprints()).map(|(finding, ours)| SarifResult {
-        rule_id: finding.rule,
-        rule_index: RULES.iter().position(|rule| rule.id == finding.rule),
+        rule_id: finding.rule.id,
+        rule_index: RULES.iter().position(|rule| rule.id == finding.rule.id),
         level: finding.severity.name(),
         message: message(&full_message(finding)),
         locations: [place(report, &finding.at)],
@@ -126,13 +117,16 @@ pub fn render(report: &Report) -> String {
 
 fn describe(rule: &Rule) -> serde_json::Value {
     let summary = braces(&rule.summary());
-    let score = SECURITY_SEVERITY.iter().find(|(id, _)| *id == rule.id);
+    let properties = match rule.category {
+        Category::Security(score) => json!({ "tags": ["mcp", "security"], "security-severity": format!("{score:.1}") }),
+        _ => json!({ "tags": ["mcp"] }),
+    };
     json!({
         "id": rule.id,
         "shortDescription": { "text": summary },
         "fullDescription": { "text": summary },
         "help": { "text": braces(rule.page), "markdown": braces(rule.page) },
-        "properties": score.map_or_else(|| json!({ "tags": ["mcp"] }), |(_, score)| json!({ "tags": ["mcp", "security"], "security-severity": score })),
+        "properties": properties,
     })
 }
 

@@ -1,10 +1,10 @@
 //! The lines that close a report.
 
-use super::safe;
-use crate::check::Report;
-use crate::finding::{Safety, Severity};
-use crate::project::Unread;
-use crate::prose::{self, count};
+use crate::analysis::Unread;
+use crate::base::prose::{self, count};
+use crate::base::safe;
+use crate::lint::{Report, Safety};
+use crate::model::Severity;
 
 pub fn unread_lines(unread: &[Unread]) -> impl Iterator<Item = String> {
     unread.iter().map(|Unread { path, reason }| safe::line(&format!("could not read {path}: {reason}")).into_owned())

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use textwrap::core::display_width;
 
-use super::safe;
+use crate::base::safe;
 
 const WIDEST_CELL: usize = 120;
 /// One long cell spills over, and does not push the column away from every other row.

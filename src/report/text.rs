@@ -6,9 +6,10 @@ use anstyle::AnsiColor;
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
-use super::{concise, safe, summary};
-use crate::check::Report;
-use crate::finding::{Finding, Severity};
+use super::{concise, summary};
+use crate::base::safe;
+use crate::lint::{Finding, Report};
+use crate::model::Severity;
 use crate::policy;
 use crate::syntax::{Source, Span};
 
@@ -50,7 +51,7 @@ pub fn render(report: &Report, style: Style) -> String {
     if !listed.is_empty() || !notes.is_empty() {
         out.push('\n');
     }
-    out.extend(failing.first().map(|first| way_out(first)));
+    out.extend(failing.first().map(|first| next_steps(first)));
     safe::without_commands(out + &summary::closing(report))
 }
 
@@ -67,10 +68,10 @@ fn write_notes(out: &mut String, notes: &[&Finding], style: Style) {
     }
 }
 
-fn way_out(finding: &Finding) -> String {
-    let more = format!("Run `mcpolicy explain {}` for more", finding.rule);
+fn next_steps(finding: &Finding) -> String {
+    let more = format!("Run `mcpolicy explain {}` for more", finding.rule.id);
     let narrowed = if finding.server.is_some() { "server" } else { "paths" };
-    match policy::can_be_excepted(finding.rule) {
+    match policy::can_be_excepted(finding.rule.id) {
         true => format!(
             "{more}. To except a finding, add [[exceptions]] with its rule, {narrowed} and a reason to mcpolicy.toml.\n"
         ),
@@ -102,7 +103,7 @@ pub fn draw(out: &mut String, finding: &Finding, style: Style) {
     out.push_str(&format!(
         "{colour}{}[{}]{colour:#}{}\n",
         finding.severity.name(),
-        finding.rule,
+        finding.rule.id,
         safe::line(&scope(finding))
     ));
     let paragraph = |text: &str| safe::line(&safe::clip(text, LONGEST_PARAGRAPH)).into_owned();

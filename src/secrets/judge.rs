@@ -1,7 +1,7 @@
 //! Judges a value by its looks and by the name that it is given to.
 
 use super::names::Meaning;
-use crate::prose::is_one_of;
+use crate::base::prose::is_one_of;
 use crate::values::{path, placeholder, template};
 
 pub const CREDENTIAL: &str = "a credential";

@@ -1,6 +1,6 @@
 //! What the name of a variable, header or flag says about its value.
 
-use crate::prose::is_one_of;
+use crate::base::prose::is_one_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {

@@ -6,7 +6,7 @@ use super::judge::{self, CREDENTIAL, Verdict};
 use super::login::{self, Login};
 use super::names::{Meaning, meaning};
 use super::{Secret, shapes};
-use crate::prose::is_one_of;
+use crate::base::prose::is_one_of;
 use crate::syntax::{Node, Span, Text};
 use crate::values::{placeholder, template};
 

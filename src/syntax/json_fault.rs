@@ -4,11 +4,11 @@ use jsonc_parser::ParseStringErrorKind as StringError;
 use jsonc_parser::errors::{ParseError, ParseErrorKind as Error};
 
 use super::json_tokens::{Kind, Token, tokens};
-use super::{Fault, Span};
+use super::{Span, SyntaxFault};
 
 const USE_DOUBLE_QUOTES: &str = "Put straight double quotes (\") around every key and string.";
 
-pub fn explain(text: &str, error: &ParseError) -> Fault {
+pub fn explain(text: &str, error: &ParseError) -> SyntaxFault {
     let offset = text.floor_char_boundary(error.range().start);
     let meaningful = || tokens(text).filter(|token| token.kind != Kind::Comment);
     let previous = meaningful().take_while(|token| token.span.end as usize <= offset).last();
@@ -17,7 +17,7 @@ pub fn explain(text: &str, error: &ParseError) -> Fault {
     let culprit = previous.filter(|token| token.kind == Kind::OpenString);
     let culprit = culprit.or_else(|| meaningful().find(|token| token.span.end as usize > offset));
     let span = culprit.map_or(end, |token| token.span);
-    let fault = |span, cause: &str, cure| Fault { span, cause: cause.to_owned(), cure };
+    let fault = |span, cause: &str, cure| SyntaxFault { span, cause: cause.to_owned(), cure };
 
     if let Some(fault) = culprit.and_then(|token| foreign_token(text, token)) {
         return fault;
@@ -66,7 +66,7 @@ pub fn explain(text: &str, error: &ParseError) -> Fault {
 }
 
 /// Recognises what comes from word processors, Markdown, git and other languages.
-fn foreign_token(text: &str, token: Token) -> Option<Fault> {
+fn foreign_token(text: &str, token: Token) -> Option<SyntaxFault> {
     let written = &text[token.span.range()];
     let (cause, cure) = match token.kind {
         Kind::OddSpace => return Some(odd_space(text, token.span)),
@@ -94,12 +94,12 @@ fn foreign_token(text: &str, token: Token) -> Option<Fault> {
         }
         _ => return None,
     };
-    Some(Fault { span: token.span, cause: cause.to_owned(), cure })
+    Some(SyntaxFault { span: token.span, cause: cause.to_owned(), cure })
 }
 
-pub fn odd_space(text: &str, span: Span) -> Fault {
+pub fn odd_space(text: &str, span: Span) -> SyntaxFault {
     let code = text[span.range()].chars().next().map_or(0, u32::from);
-    Fault {
+    SyntaxFault {
         span,
         cause: format!("this is an invisible character (U+{code:04X}), not a plain space"),
         cure: "Replace it with a plain space. It usually arrives with text copied from a web page.",

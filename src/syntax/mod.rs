@@ -1,5 +1,6 @@
 //! JSONC, TOML and env files, parsed into one tree of nodes that remember their bytes.
 
+pub mod edit;
 pub mod env_file;
 mod json;
 mod json_fault;
@@ -26,14 +27,14 @@ pub enum Format {
 pub struct Parsed {
     /// After a fault, this is what a forgiving reader would still load.
     pub root: Option<Node>,
-    pub fault: Option<Fault>,
+    pub fault: Option<SyntaxFault>,
     pub duplicates: Vec<Duplicate>,
     pub comments: Vec<Span>,
     pub trailing_commas: Vec<Span>,
 }
 
 /// The first syntax error in a file, in plain words.
-pub struct Fault {
+pub struct SyntaxFault {
     pub span: Span,
     pub cause: String,
     pub cure: &'static str,

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Fault, Member, Node, Parsed, Source, Span, Text, Value};
+use super::{Member, Node, Parsed, Source, Span, SyntaxFault, Text, Value};
 
 pub fn parse(source: &Arc<Source>) -> Parsed {
     let (table, errors) = DeTable::parse_recoverable(&source.text);
     let fault = errors.iter().min_by_key(|error| error.span().map(|span| span.start)).map(|error| {
         let range = error.span().unwrap_or_default();
         let span = Span::new(source.text.floor_char_boundary(range.start), source.text.ceil_char_boundary(range.end));
-        Fault {
+        SyntaxFault {
             span,
             cause: pasted_text(&source.text, span)
                 .map_or_else(|| error.message().trim().replace('\n', "; "), str::to_owned),

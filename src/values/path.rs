@@ -1,7 +1,7 @@
 //! Paths as they are written in a configuration, judged alike on every operating system.
 
 use super::template::{self, Form};
-use crate::prose::is_one_of;
+use crate::base::prose::is_one_of;
 
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 

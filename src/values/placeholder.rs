@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::template;
-use crate::prose::is_one_of;
+use crate::base::prose::is_one_of;
 
 /// Words that open or close an instruction, as in `YOUR_KEY`, `replace-me` and `TOKEN_GOES_HERE`.
 const OPENERS: &[&str] = &["your", "yourapi", "insert", "enter", "paste", "replace", "put", "add"];

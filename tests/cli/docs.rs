@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mcpolicy::clients::CLIENTS;
-use mcpolicy::rules::{RULES, Rule};
+use mcpolicy::clients::Client;
+use mcpolicy::lint::{RULES, Rule};
 use serde_json::{Value, json};
 
 use crate::sandbox::{ROOT, Sandbox, files_in};
@@ -72,7 +72,7 @@ fn the_schema_names_every_rule_and_client() {
     let path = Path::new(ROOT).join("mcpolicy.schema.json");
     let mut schema: Value = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
     schema["definitions"]["rule"]["enum"] = json!(Rule::names());
-    schema["properties"]["targets"]["properties"]["clients"]["items"]["enum"] = json!(CLIENTS.map(|client| client.id));
+    schema["properties"]["targets"]["properties"]["clients"]["items"]["enum"] = json!(Client::ids());
     keep_in_step(&path, &format!("{schema:#}\n"));
 }
 

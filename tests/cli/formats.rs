@@ -67,11 +67,15 @@ fn a_repositorys_text_cannot_drive_a_terminal_or_a_log() {
     let sandbox = Sandbox::with(&[(POLICY, "[[allow]]\ncommand = 'ok'")]);
     sandbox.commit().write(MCP, text).write(".mcp.json", format!("{{ \"{hostile}"));
     let checks = FORMATS.map(|format| format!("check --since HEAD --format {format}"));
-    for args in checks
-        .iter()
-        .map(String::as_str)
-        .chain(["check --diff", "servers", "servers --format csv", "allowlist check mcpolicy.toml"])
-    {
+    // With no entries, since a server that is not allowed gets no fix.
+    sandbox.write("open.toml", "");
+    let others = [
+        "check --diff --unsafe-fixes --policy open.toml",
+        "servers",
+        "servers --format csv",
+        "allowlist check mcpolicy.toml",
+    ];
+    for args in checks.iter().map(String::as_str).chain(others) {
         let run = sandbox.run(args);
         for forbidden in ["\u{1b}", "\u{7}", "\u{9b}", "\u{202e}", "\r", "##["] {
             run.lacks(forbidden);

@@ -1,13 +1,17 @@
 //! The real binary, run on files in a scratch repository.
 
 mod allowlist;
+mod analysis;
 mod clients;
+mod decision;
 mod discovery;
 mod docs;
 mod fixes;
 mod formats;
 mod git;
+mod layers;
 mod lint;
+mod overlap;
 mod pages;
 mod policy;
 mod probe;

@@ -1,6 +1,6 @@
 //! Runs the examples on every rule's page.
 
-use mcpolicy::rules::{RULES, Rule};
+use mcpolicy::lint::{RULES, Rule};
 
 use crate::sandbox::Sandbox;
 

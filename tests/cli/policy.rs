@@ -258,5 +258,5 @@ fn init_writes_a_policy_that_fits_and_never_overwrites() {
 
     let unlistable = Sandbox::with(&[(MCP, &servers(json!({ "a": command("acme"), "b": { "url": "${env:URL}" } })))]);
     unlistable.run("init").expect(0, &["No entry for `b`"]);
-    unlistable.run("check").expect(0, &["note[server-not-allowed]"]);
+    unlistable.run("check").expect(1, &["error[server-not-allowed] in `b`"]);
 }

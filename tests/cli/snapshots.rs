@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mcpolicy::rules::RULES;
+use mcpolicy::lint::RULES;
 
 use crate::pages::example;
 use crate::sandbox::{Run, Sandbox};

@@ -33,11 +33,11 @@ pub struct Launch {
     /// The parts that a shell reads.
     pub scripts: Vec<(Shell, Span)>,
     /// The parts that mean something in a container or on another machine.
-    pub elsewhere: Vec<Span>,
+    pub remote_spans: Vec<Span>,
     /// The first reason why something other than one registry package could run.
     pub doubt: Option<Doubt>,
     /// Wrappers are nested too deep to follow, so anything may run.
-    pub is_bottomless: bool,
+    pub exceeds_depth: bool,
 }
 
 pub struct Step {
@@ -120,9 +120,9 @@ impl Launch {
             paths: Vec::new(),
             assignments: Vec::new(),
             scripts: Vec::new(),
-            elsewhere: Vec::new(),
+            remote_spans: Vec::new(),
             doubt: None,
-            is_bottomless: false,
+            exceeds_depth: false,
         }
     }
 
@@ -142,8 +142,8 @@ impl Launch {
             || code.any(|flag| flag.value.as_ref().is_some_and(|code| code.span().contains(span)))
     }
 
-    pub fn is_elsewhere(&self, span: Span) -> bool {
-        self.elsewhere[..self.elsewhere.partition_point(|part| part.start <= span.start)]
+    pub fn is_remote_at(&self, span: Span) -> bool {
+        self.remote_spans[..self.remote_spans.partition_point(|part| part.start <= span.start)]
             .last()
             .is_some_and(|part| part.contains(span))
     }

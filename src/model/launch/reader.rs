@@ -3,8 +3,8 @@
 use super::launcher::{Family, Launcher, Role, Target};
 use super::shell::{self, Shell};
 use super::{Doubt, Flag, HostPath, Launch, PathKind, Step, flags, paths, suspects, table, trust};
+use crate::base::prose::is_one_of;
 use crate::model::{Ecosystem, Package, Setting};
-use crate::prose::is_one_of;
 use crate::syntax::{Span, Text};
 use crate::values::path::{self, SEPARATORS};
 use crate::values::template;
@@ -15,8 +15,8 @@ const MAX_PARTS: usize = 200;
 
 pub fn read_command(launch: &mut Launch, words: &[Text]) {
     Reader::new(launch).command(words, false);
-    launch.elsewhere.sort_unstable();
-    launch.elsewhere.dedup_by(|inner, outer| outer.contains(*inner));
+    launch.remote_spans.sort_unstable();
+    launch.remote_spans.dedup_by(|inner, outer| outer.contains(*inner));
 }
 
 pub fn read_script(launch: &mut Launch, script: &Text) {
@@ -49,7 +49,7 @@ impl<'l> Reader<'l> {
     fn deeper(&mut self, at: &Text, read: impl FnOnce(&mut Self)) {
         self.parts += 1;
         if self.depth == MAX_DEPTH || self.parts > MAX_PARTS {
-            self.launch.is_bottomless = true;
+            self.launch.exceeds_depth = true;
             return self.doubt(at, "has too many wrappers or commands to follow");
         }
         self.depth += 1;
@@ -176,7 +176,7 @@ impl<'l> Reader<'l> {
         let mut reader = Reader { depth: self.depth, parts: self.parts, ..Reader::new(&mut other) };
         reader.run(Some(launcher), program, args, false);
         self.parts = reader.parts;
-        self.launch.is_bottomless |= other.is_bottomless;
+        self.launch.exceeds_depth |= other.exceeds_depth;
         self.launch.suspects.extend(other.packages.into_iter().chain(other.suspects));
     }
 
@@ -217,19 +217,19 @@ impl<'l> Reader<'l> {
             }
             Role::Env => {
                 let (name, value) = value.split_once('=').unwrap_or_else(|| (value.clone(), value.slice(..0)));
-                self.launch.elsewhere.push(value.span());
+                self.launch.remote_spans.push(value.span());
                 self.launch.assignments.push(Setting { name, value });
             }
             Role::Mount => {
                 let (source, destination) = paths::mount(value);
                 source.iter().for_each(|source| self.path(source, PathKind::Optional));
-                self.launch.elsewhere.extend(destination.iter().map(Text::span));
+                self.launch.remote_spans.extend(destination.iter().map(Text::span));
                 if destination.is_some_and(|destination| trust::may_hold_code(destination.raw())) {
                     self.doubt(value, "mounts files where the image may keep its code");
                 }
             }
             Role::Value if matches!(launcher.target, Target::Image | Target::RemoteCommand(_)) => {
-                self.launch.elsewhere.push(value.span());
+                self.launch.remote_spans.push(value.span());
             }
             Role::Value if flag.name == *"--python" || flag.name == *"-p" => {
                 if !trust::is_installed(value.raw()) {
@@ -262,13 +262,13 @@ impl<'l> Reader<'l> {
             Target::Image => {
                 self.package(Ecosystem::Oci, first);
                 let is_command = rest.first().is_some_and(|word| word.raw().starts_with('/') || find(word).is_some());
-                self.elsewhere(rest, is_command);
+                self.mark_remote(rest, is_command);
             }
             Target::RemoteCommand(skipped) => {
                 if launcher.family != Family::Wsl {
                     self.doubt(first, "runs something in a container or on another machine");
                 }
-                self.elsewhere(&operands[skipped..], true);
+                self.mark_remote(&operands[skipped..], true);
             }
             Target::File | Target::FileOrCommand if launcher.target == Target::File || is_file(first.raw()) => {
                 self.doubt(first, "runs a script");
@@ -345,9 +345,9 @@ impl<'l> Reader<'l> {
         self.directory = Some(directory.clone());
     }
 
-    fn elsewhere(&mut self, words: &[Text], is_command: bool) {
+    fn mark_remote(&mut self, words: &[Text], is_command: bool) {
         let (Some(first), Some(last)) = (words.first(), words.last()) else { return };
-        self.launch.elsewhere.push(Span { start: first.span().start, end: last.span().end });
+        self.launch.remote_spans.push(Span { start: first.span().start, end: last.span().end });
         let was_on_host = std::mem::replace(&mut self.on_host, false);
         match words {
             [line] if is_command && line.raw().contains(' ') => self.script(line, Shell::Posix),

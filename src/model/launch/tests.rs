@@ -1,5 +1,5 @@
 use super::*;
-use crate::document::Document;
+use crate::model::document::Document;
 use crate::syntax::Format;
 
 /// Words are separated by `|`, so that one may hold spaces.
@@ -173,6 +173,6 @@ fn a_word_in_a_script_points_at_its_own_bytes() {
 
 #[test]
 fn endless_wrappers_end_in_doubt() {
-    assert!(launch(&format!("{}npx|x", "env|".repeat(1000))).is_bottomless);
-    assert!(launch(&format!("sh|-c|{}", "$(".repeat(1000))).is_bottomless);
+    assert!(launch(&format!("{}npx|x", "env|".repeat(1000))).exceeds_depth);
+    assert!(launch(&format!("sh|-c|{}", "$(".repeat(1000))).exceeds_depth);
 }

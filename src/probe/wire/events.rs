@@ -35,7 +35,7 @@ impl<R: BufRead> Events<R> {
         while let Some(line) = self.line()? {
             let (field, value) = line.split_once(':').unwrap_or((&line, ""));
             let value = value.strip_prefix(' ').unwrap_or(value);
-            match field.trim_start_matches(crate::document::BOM) {
+            match field.trim_start_matches(crate::base::encoding::BOM) {
                 _ if line.is_empty() && event.data.trim().is_empty() => event = Event::default(),
                 _ if line.is_empty() => {
                     event.data.pop();

@@ -1,7 +1,6 @@
 //! HTTP for one server. Every request goes through here, and none leaves the configured origin.
 
 use std::io::{BufReader, Read};
-use std::path::PathBuf;
 
 use serde_json::Value;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
@@ -10,23 +9,13 @@ use url::Url;
 
 use super::events::Events;
 use super::{Capped, Deadline, Header, tls};
+use crate::model::observed::fault::RpcError;
+use crate::model::observed::{Address, Fault};
 use crate::model::{Endpoint, Reach};
-use crate::probe::Fault;
-use crate::probe::fault::RpcError;
 
 const MOST_REDIRECTS: usize = 5;
 pub const JSON: &str = "application/json";
 pub const EVENT_STREAM: &str = "text/event-stream";
-
-/// A remote server, with its variables filled in.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Address {
-    pub url: String,
-    pub headers: Vec<Header>,
-    pub ca_bundle: Option<PathBuf>,
-    /// The entry says that it is for the legacy transport.
-    pub is_sse: bool,
-}
 
 pub struct Http {
     pub url: Url,

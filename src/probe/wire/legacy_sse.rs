@@ -4,7 +4,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::http::{EventStream, Http};
-use super::{Address, Deadline, Fault, Header, Wire, expect_message};
+use super::{Deadline, Fault, Header, Wire, expect_message};
+use crate::model::observed::Address;
 
 pub struct LegacySse {
     http: Http,

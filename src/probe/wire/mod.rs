@@ -15,16 +15,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::Fault;
-pub use http::{Address, header};
+use crate::model::observed::{Fault, Header, MOST_OUTPUT};
+pub use http::header;
 pub use legacy_sse::LegacySse;
-pub use stdio::{Output, Program, Stdio};
+pub use stdio::Stdio;
 pub use streamable::Streamable;
-
-/// The most that is read from one stream. Real tool lists are a hundred times smaller.
-pub const MOST_OUTPUT: u64 = 16 << 20;
-
-pub type Header = (String, String);
 
 pub trait Wire {
     /// Only streamable HTTP has a use for `headers`.
@@ -86,7 +81,7 @@ impl From<io::Error> for Fault {
         match error.downcast::<ureq::Error>() {
             Ok(inner) => inner.into(),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Self::TooMuchOutput,
-            Err(error) => Self::Network(crate::error::reason(&error)),
+            Err(error) => Self::Network(crate::base::error::reason(&error)),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::Deadline;
-use crate::Error;
+use crate::base::Error;
 
 /// How long a server gets to act on each request to end: enough for `docker run` to pass it on.
 const GRACE: Duration = Duration::from_millis(500);

@@ -1,7 +1,6 @@
 //! A server as a child process: one message to a line, and a record of whatever else it writes.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::ffi::OsString;
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{self, Command};
@@ -14,36 +13,11 @@ use serde_json::Value;
 
 use super::process::{Process, lock, wait_briefly};
 use super::{Capped, Deadline, Fault, Header, Wire, parse};
+use crate::model::observed::{Output, Program};
 
 const STDERR_KEPT: usize = 16 << 10;
 const LINES_AHEAD: usize = 64;
 const POLL: Duration = Duration::from_millis(50);
-
-/// A command with its variables filled in.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Program {
-    pub command: String,
-    pub args: Vec<String>,
-    pub folder: PathBuf,
-    /// The whole environment.
-    pub env: BTreeMap<OsString, OsString>,
-}
-
-/// What a server wrote besides its messages.
-#[derive(Clone, Default)]
-pub struct Output {
-    /// How many lines of standard output were not JSON-RPC, and the first of them.
-    pub noise: Option<(usize, String)>,
-    /// The last whole lines of standard error.
-    pub stderr: String,
-}
-
-impl Output {
-    /// Whether standard error has this variable's name as a word. A short name would turn up by chance.
-    pub fn mentions(&self, name: &str) -> bool {
-        name.len() > 3 && self.stderr.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name)
-    }
-}
 
 /// Each pipe has a thread, so that a server that stops reading or never stops writing cannot outlast the deadline.
 pub struct Stdio {
@@ -66,7 +40,7 @@ impl Stdio {
         command.stdin(process::Stdio::piped()).stdout(process::Stdio::piped()).stderr(process::Stdio::piped());
         let process = Process::spawn(command).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Fault::NoSuchCommand,
-            _ => Fault::CannotStart(crate::error::reason(&error)),
+            _ => Fault::CannotStart(crate::base::error::reason(&error)),
         })?;
         let mut child = process.child();
         let pipes = child.stdin().take().zip(child.stdout().take()).zip(child.stderr().take());

@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::http::{EVENT_STREAM, EventStream, Http, JSON, header};
-use super::{Address, Deadline, Fault, Header, Wire, expect_message};
+use super::{Deadline, Fault, Header, Wire, expect_message};
+use crate::model::observed::Address;
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, parse_pem};
 
-use crate::probe::Fault;
-use crate::tree::{MAX_FILE_SIZE, read_file};
+use crate::model::observed::Fault;
+use crate::system::{MAX_FILE_SIZE, read_file};
 
 #[cfg(unix)]
 pub fn config(bundle: Option<&Path>) -> Result<TlsConfig, Fault> {
@@ -26,7 +26,8 @@ pub fn config(bundle: Option<&Path>) -> Result<TlsConfig, Fault> {
 }
 
 fn added(bundle: Option<&Path>) -> Result<Vec<Certificate<'static>>, Fault> {
-    let unusable = |error| Fault::CannotStart(format!("`tls.caBundle` is unusable: {}", crate::error::reason(&error)));
+    let unusable =
+        |error| Fault::CannotStart(format!("`tls.caBundle` is unusable: {}", crate::base::error::reason(&error)));
     bundle.map_or(Ok(Vec::new()), |bundle| certificates(bundle).map_err(unusable))
 }
 

@@ -5,7 +5,7 @@ mod lock;
 mod mock;
 mod safety;
 
-use mcpolicy::rules::{RULES, Rule};
+use mcpolicy::lint::{RULES, Rule};
 use serde_json::{Value, json};
 
 use self::mock::{Listening, entry, project, project_with, script, tool, with};

@@ -55,10 +55,7 @@ fn the_policy_binds_a_users_server_in_a_repository_without_servers() {
 fn nothing_is_started_from_a_file_that_cursor_cannot_use() {
     let sandbox = project(json!({ "log": "log" }));
     sandbox.write(MCP, config(entry("a.json")).trim_end_matches('}')).probe("").expect(2, &["does not parse"]);
-    sandbox
-        .write(MCP, servers(json!({ "a": entry("a.json"), "b": {} })))
-        .probe("")
-        .expect(2, &["drop all its servers"]);
+    sandbox.write(MCP, servers(json!({ "a": entry("a.json"), "b": {} }))).probe("").expect(2, &["drop the whole file"]);
     assert!(!sandbox.path("log").exists());
 }
 

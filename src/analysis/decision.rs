@@ -1,0 +1,171 @@
+//! The one verdict on a server: whether it loads on each runtime, whether the policy admits it, and its risks.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ConfigFile, Project, Risk, RiskKind, loading};
+use crate::clients::Runtime;
+use crate::model::{Server, Surfaces};
+use crate::policy::{Admission, Candidate, Objection};
+
+/// It does not depend on which rules are on, on exceptions, or on the team's targets.
+pub struct Decision {
+    /// What stops the client itself, and on which of its runtimes. The first that applies is the cause.
+    client_obstacles: Vec<(Obstacle, Surfaces)>,
+    pub admission: Admission,
+    pub risks: Vec<Risk>,
+    is_marked_off: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Decided<'p> {
+    pub file: &'p ConfigFile,
+    pub server: &'p Server,
+    pub decision: &'p Decision,
+}
+
+/// Why a server does not run, or must not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    BrokenSyntax,
+    WrongEncoding,
+    /// A comment, a trailing comma or a byte order mark that the client refuses.
+    NonstandardJson,
+    /// An invalid entry, this one or another, costs the whole file.
+    InvalidEntryInFile,
+    InvalidEntry,
+    SwitchedOff,
+    Shadowed,
+    /// It stands under a key that only another reader of the file loads.
+    ForOtherReaders,
+    UnsupportedTransport,
+    UnreachableHost,
+    NotAllowed,
+    Denied,
+    Malware,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Loads,
+    Off,
+    Shadowed,
+    AtRisk,
+    Blocked,
+    /// Lost with its whole file.
+    Dropped,
+}
+
+impl Decision {
+    pub(super) fn of(
+        project: &Project,
+        file: &ConfigFile,
+        file_faults: &[(Obstacle, Surfaces)],
+        server: &Server,
+    ) -> Self {
+        let candidate = || Candidate {
+            server,
+            client: file.client(),
+            env_file: project.env_file_of(server),
+            occasion: project.occasion(&file.source().path),
+        };
+        let policies = &project.policies;
+        Self {
+            client_obstacles: loading::of_server(project, file, file_faults, server),
+            admission: if policies.have_entries() { policies.decide(&candidate()) } else { Admission::default() },
+            risks: server.launches().flat_map(Risk::in_launch).collect(),
+            is_marked_off: server.is_marked_off(),
+        }
+    }
+
+    /// What stops the server on this runtime: the client first, and then the team.
+    pub fn obstacle(&self, runtime: &Runtime) -> Option<Obstacle> {
+        match self.client_obstacle(runtime) {
+            Some(obstacle @ (Obstacle::SwitchedOff | Obstacle::Shadowed)) => Some(obstacle),
+            Some(obstacle) if obstacle.state() == State::Dropped => Some(obstacle),
+            other => self.refusal().or(other),
+        }
+    }
+
+    /// What stops it there whatever the policy says. With none, the client starts it.
+    pub fn client_obstacle(&self, runtime: &Runtime) -> Option<Obstacle> {
+        let mut obstacles = self.client_obstacles.iter();
+        obstacles.find(|(_, surfaces)| surfaces.intersects(runtime.surfaces)).map(|(obstacle, _)| *obstacle)
+    }
+
+    /// Why nothing may start it: it is malware, or the policy refuses it.
+    pub fn refusal(&self) -> Option<Obstacle> {
+        self.malware().map(|_| Obstacle::Malware).or(self.admission.enforced.map(Obstacle::from))
+    }
+
+    pub fn malware(&self) -> Option<&Risk> {
+        self.risks.iter().find(|risk| risk.kind == RiskKind::Malware)
+    }
+
+    /// Why no repair may make it start. Unlike a refusal, this holds even where the policy's objection is only a note.
+    pub fn unwanted(&self) -> Option<Obstacle> {
+        let objection = self.admission.objection.map(Obstacle::from);
+        self.refusal().or(objection).or(self.is_marked_off.then_some(Obstacle::SwitchedOff))
+    }
+}
+
+impl From<Objection> for Obstacle {
+    fn from(objection: Objection) -> Self {
+        match objection {
+            Objection::NotAllowed => Self::NotAllowed,
+            Objection::Denied => Self::Denied,
+        }
+    }
+}
+
+impl Obstacle {
+    pub fn state(self) -> State {
+        match self {
+            Self::BrokenSyntax | Self::WrongEncoding | Self::NonstandardJson | Self::InvalidEntryInFile => {
+                State::Dropped
+            }
+            Self::SwitchedOff => State::Off,
+            Self::Shadowed => State::Shadowed,
+            Self::ForOtherReaders => State::AtRisk,
+            Self::InvalidEntry
+            | Self::UnsupportedTransport
+            | Self::UnreachableHost
+            | Self::NotAllowed
+            | Self::Denied
+            | Self::Malware => State::Blocked,
+        }
+    }
+
+    /// A clause about the server, for where no finding has the details.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::BrokenSyntax => "the file does not parse",
+            Self::WrongEncoding => "the file is not UTF-8",
+            Self::NonstandardJson => "the file is not standard JSON",
+            Self::InvalidEntryInFile => "an invalid entry makes the client drop the whole file",
+            Self::InvalidEntry => "its entry is invalid",
+            Self::SwitchedOff => "its entry turns it off",
+            Self::Shadowed => "another file defines a server of this name, and wins",
+            Self::ForOtherReaders => "only other clients that read this file load it",
+            Self::UnsupportedTransport => "its transport is not supported there",
+            Self::UnreachableHost => "its address cannot be reached from there",
+            Self::NotAllowed => "the policy does not allow it",
+            Self::Denied => "the policy denies it",
+            Self::Malware => "it runs known malware",
+        }
+    }
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Loads => "loads",
+            Self::Off => "off",
+            Self::Shadowed => "shadowed",
+            Self::AtRisk => "at risk",
+            Self::Blocked => "blocked",
+            Self::Dropped => "dropped",
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Turns the paths on a command line into the sites to check.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::site::{self, Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
+use super::walk::{Pending, Walker};
+use crate::clients::FileKind;
+use crate::system::{Origin, System, Tree, join, repository_root};
+
+/// What a path on the command line is.
+#[derive(Clone, Copy)]
+enum Given<'p> {
+    UsersFile,
+    Folder,
+    /// A client's file or folder, or a policy, in this project.
+    InProject(&'p Path),
+    /// Any other file, in this folder.
+    Loose(&'p Path),
+}
+
+impl<'p> Given<'p> {
+    fn of(path: &'p Path, system: &System) -> Self {
+        let marked = path.ancestors().take(6).find(|above| above.file_name().and_then(site::marker).is_some());
+        let is_clients = |marked: &&Path| {
+            let is_known = FileKind::all().filter_map(|kind| kind.spec.project).any(|known| path.ends_with(known));
+            is_known || *marked == path || (marked.ends_with(".cursor") && !system.is_folder(path))
+        };
+        let is_policy = STRAY_POLICY_FILES.iter().chain([&POLICY_FILE]).any(|name| path.ends_with(name));
+        match (marked.filter(is_clients).and_then(Path::parent), path.parent()) {
+            _ if system.home.as_ref().is_some_and(|home| is_users(path, home, system)) => Self::UsersFile,
+            (Some(project), _) => Self::InProject(project),
+            (None, Some(folder)) if is_policy => Self::InProject(folder),
+            (None, Some(folder)) if system.exists(path) && !system.is_folder(path) => Self::Loose(folder),
+            _ => Self::Folder,
+        }
+    }
+}
+
+pub(super) struct Discovery<'d> {
+    walker: Walker<'d>,
+    system: &'d System,
+    trees: HashMap<PathBuf, Arc<Tree>>,
+    visits: Vec<Pending>,
+    loose: Vec<Site>,
+}
+
+impl<'d> Discovery<'d> {
+    pub fn new(origin: &'d Origin, system: &'d System) -> Self {
+        let walker = Walker { origin, system, sites: Mutex::default() };
+        Self { walker, system, trees: HashMap::default(), visits: Vec::new(), loose: Vec::new() }
+    }
+
+    pub fn add_folder(&mut self, tree: &Arc<Tree>, folder: &Path) {
+        self.visits.push(Pending::start(Arc::clone(tree), folder, policy_above(tree, folder)));
+    }
+
+    /// Returns whether `path` is a folder to search.
+    pub fn add(&mut self, path: &Path) -> Result<bool, String> {
+        let system = self.system;
+        let given = Given::of(path, system);
+        let folder = match given {
+            Given::UsersFile => {
+                return if system.exists(path) { Ok(false) } else { Err("there is no such file".to_owned()) };
+            }
+            Given::Folder => path,
+            Given::InProject(folder) | Given::Loose(folder) => folder,
+        };
+        let tree = match repository_root(folder) {
+            Some(root) => self.tree(root, true)?,
+            None => self.tree(folder, false)?,
+        };
+        let visit = Pending::start(Arc::clone(&tree), folder, policy_above(&tree, folder));
+        match (given, tree.exists(path)) {
+            (Given::Folder, true) => self.visits.push(visit),
+            // Git does not know this folder, but it may hold repositories of its own.
+            (Given::Folder, false) if system.is_folder(path) => {
+                self.visits.push(Pending::start(Arc::new(Tree::folder(path, false, &system.buffers)), path, None))
+            }
+            (_, false) if system.exists(path) => return Err("git does not have it".to_owned()),
+            (_, false) => return Err("there is no such file or folder".to_owned()),
+            (Given::Loose(_), true) => self.loose.push(loose_site(&tree, path)?),
+            (_, true) => drop(self.walker.visit(visit, false)),
+        }
+        Ok(folder == path)
+    }
+
+    fn tree(&mut self, root: &Path, is_repository: bool) -> Result<Arc<Tree>, String> {
+        if let Some(tree) = self.trees.get(root) {
+            return Ok(Arc::clone(tree));
+        }
+        let (origin, buffers) = (self.walker.origin, &self.system.buffers);
+        let tree = if is_repository {
+            Tree::repository(root, origin, buffers)
+        } else {
+            Ok(Tree::folder(root, false, buffers))
+        };
+        let tree = Arc::new(tree.map_err(|error| error.to_string())?);
+        self.trees.insert(root.to_owned(), Arc::clone(&tree));
+        Ok(tree)
+    }
+
+    pub fn finish(self) -> Vec<Arc<Site>> {
+        self.walker.walk(self.visits);
+        let mut sites = self.walker.sites.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // Paths that overlap find a project twice. The outer search knows of more policies.
+        sites.sort_unstable_by(|a, b| {
+            (a.root.as_os_str(), a.tree.root.as_os_str()).cmp(&(b.root.as_os_str(), b.tree.root.as_os_str()))
+        });
+        sites.dedup_by(|next, kept| next.root.as_os_str() == kept.root.as_os_str());
+        sites.extend(self.loose);
+        sites.sort_by(|a, b| a.tree.root.as_os_str().cmp(b.tree.root.as_os_str()));
+        sites.into_iter().map(Arc::new).collect()
+    }
+}
+
+/// Follows links in all but a configuration's own name, since that name says what the file is.
+pub(super) fn absolute(path: &Path, system: &System) -> PathBuf {
+    let keeps_name = path.file_name().is_some_and(|name| site::marker(name).is_some() || !system.is_folder(path));
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) if keeps_name => absolute(parent, system).join(name),
+        _ => dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+    }
+}
+
+pub(super) fn is_users(path: &Path, home: &Path, system: &System) -> bool {
+    FileKind::all().flat_map(FileKind::user_paths).map(|known| join(home, known)).any(|known| {
+        let folder = known.parent().filter(|folder| *folder != home);
+        known == path
+            || folder == Some(path)
+            || (folder.is_some() && folder == path.parent() && !system.is_folder(path))
+    })
+}
+
+/// The topmost policy from the tree's root down to `folder`.
+fn policy_for(tree: &Tree, folder: &Path) -> Option<Arc<Path>> {
+    let folders: Vec<_> = folder.ancestors().take_while(|above| above.starts_with(&tree.root)).collect();
+    folders.iter().rev().map(|above| above.join(POLICY_FILE)).find(|policy| tree.exists(policy)).map(Arc::from)
+}
+
+fn policy_above(tree: &Tree, folder: &Path) -> Option<Arc<Path>> {
+    policy_for(tree, folder.parent()?)
+}
+
+/// A file outside any client's folder counts as Cursor's, by its name.
+fn loose_site(tree: &Arc<Tree>, path: &Path) -> Result<Site, String> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let kind_of = |name: &str| FileKind::in_project(&format!(".cursor/{name}"));
+    let usual_name = ["mcp.json", "permissions.json", "cli.json"]
+        .into_iter()
+        .find(|usual| name.contains(usual.trim_end_matches(".json")) && name.contains(".json"));
+    let kind =
+        usual_name.and_then(kind_of).ok_or("mcpolicy reads files named like mcp.json, permissions.json or cli.json")?;
+    let folder = path.parent().unwrap_or(path);
+    let mut site = Site::new(tree, folder, Scope::Project, policy_for(tree, folder));
+    site.files.push(Found { path: path.to_owned(), kind, is_plain: false });
+    if usual_name != Some("mcp.json") {
+        let sibling = Some(folder.join("mcp.json")).filter(|sibling| tree.exists(sibling));
+        site.files.extend(sibling.zip(kind_of("mcp.json")).map(|(path, kind)| Found { path, kind, is_plain: false }));
+    }
+    Ok(site)
+}

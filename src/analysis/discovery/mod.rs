@@ -1,0 +1,133 @@
+//! Finds the projects and the user's files that a command is about.
+
+mod arguments;
+mod site;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
+
+use crate::base::Error;
+use crate::clients::FileKind;
+use crate::system::{Origin, System, Tree, repository_root};
+use arguments::{Discovery, absolute, is_users};
+pub use site::{Found, POLICY_FILE, Scope, Site};
+
+pub struct Workspace {
+    pub system: System,
+    /// In order of their trees, then of their folders.
+    pub sites: Vec<Arc<Site>>,
+    pub user: Option<Arc<Site>>,
+    /// The folders that were searched.
+    pub folders: Vec<PathBuf>,
+    /// The files that were named, and folders such as `.cursor`. Their siblings are only context.
+    pub named: Vec<PathBuf>,
+    /// Files that two clients read, under each of their names.
+    shared_by_links: OnceLock<HashSet<PathBuf>>,
+}
+
+impl Workspace {
+    /// With no `paths`, searches the repository around the working directory, or else that folder.
+    pub fn discover(paths: &[PathBuf], origin: &Origin, system: System, reads_user_files: bool) -> Result<Self, Error> {
+        let default = [repository_root(&system.cwd).unwrap_or(&system.cwd).to_owned()];
+        let mut discovery = Discovery::new(origin, &system);
+        let (mut folders, mut named) = (Vec::new(), Vec::new());
+        for path in if paths.is_empty() { &default } else { paths } {
+            let absolute = absolute(&system.cwd.join(path), &system);
+            let is_folder = discovery.add(&absolute).map_err(|reason| {
+                let shown = if paths.is_empty() { system.name(&absolute) } else { path.display().to_string() };
+                Error::new(format!("cannot check {shown}: {reason}"))
+            })?;
+            if is_folder { &mut folders } else { &mut named }.push(absolute);
+        }
+        let sites = discovery.finish();
+        if *origin != Origin::WorkingTree && sites.is_empty() && !folders.is_empty() {
+            return Err(Error::new("`--staged` and `--rev` read from git, and no repository was found"));
+        }
+        let names_user_file =
+            || system.home.as_ref().is_some_and(|home| named.iter().any(|path| is_users(path, home, &system)));
+        let user = system
+            .home
+            .as_deref()
+            .filter(|_| reads_user_files || names_user_file())
+            .map(|home| Arc::new(Site::of_home(home, &system)));
+        Ok(Self { system, sites, user, folders, named, shared_by_links: OnceLock::new() })
+    }
+
+    /// The same folders in other versions of their trees.
+    pub fn in_trees(&self, trees: &[Arc<Tree>]) -> Self {
+        let mut discovery = Discovery::new(&Origin::Index, &self.system);
+        for tree in trees {
+            let starts: Vec<_> = self.folders.iter().filter(|folder| folder.starts_with(&tree.root)).collect();
+            let is_partial = !starts.is_empty() && self.named.is_empty();
+            for start in if is_partial { starts } else { vec![&tree.root] } {
+                discovery.add_folder(tree, start);
+            }
+        }
+        let user = self.user.clone();
+        Self {
+            sites: discovery.finish(),
+            user,
+            system: self.system.clone(),
+            folders: self.folders.clone(),
+            named: self.named.clone(),
+            shared_by_links: OnceLock::new(),
+        }
+    }
+
+    /// The sites of each tree.
+    pub fn trees(&self) -> impl Iterator<Item = &[Arc<Site>]> {
+        self.sites.chunk_by(|a, b| a.tree.root == b.tree.root)
+    }
+
+    /// The repositories that were found. Outside git, each project counts as one.
+    pub fn repository_count(&self) -> usize {
+        let count = |sites: &[Arc<Site>]| {
+            if sites[0].tree.is_repository { 1 } else { sites.iter().filter(|site| !site.files.is_empty()).count() }
+        };
+        self.trees().map(count).sum()
+    }
+
+    /// Whether the user asked about this file, and not only about one beside it.
+    pub fn is_asked_about(&self, path: &Path, site: &Site) -> bool {
+        self.named.is_empty()
+            || self.is_named(path)
+            || self.folders.iter().any(|folder| site.scope == Scope::User || site.root.starts_with(folder))
+    }
+
+    /// Whether a link lets two clients read this file, so that a fix for one could break the other.
+    pub fn has_two_readers(&self, path: &Path) -> bool {
+        let find = || {
+            let mut shared = HashSet::default();
+            let mut readers = HashMap::<PathBuf, Vec<&Found>>::default();
+            let files =
+                self.sites.iter().chain(&self.user).flat_map(|site| site.files.iter().map(move |found| (site, found)));
+            for (site, found) in files.filter(|(_, found)| !found.is_plain && !found.kind.is_stray()) {
+                site.tree
+                    .resolve(&found.path)
+                    .into_iter()
+                    .for_each(|real| readers.entry(real).or_default().push(found));
+            }
+            for (real, links) in readers {
+                let owner = FileKind::all()
+                    .find(|kind| kind.spec.project.is_some_and(|name| real.ends_with(name)) && !kind.is_stray());
+                if links.iter().map(|link| link.kind).chain(owner).any(|kind| kind.client != links[0].kind.client) {
+                    shared.extend(links.iter().map(|link| link.path.clone()).chain([real]));
+                }
+            }
+            shared
+        };
+        let shared = self.shared_by_links.get_or_init(find);
+        !shared.is_empty() && shared.contains(path)
+    }
+
+    pub fn is_searched(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    pub fn is_named(&self, path: &Path) -> bool {
+        self.named.iter().any(|named| path.starts_with(named))
+    }
+}

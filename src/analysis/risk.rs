@@ -1,0 +1,67 @@
+//! What the advisories say of the packages that a server runs.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::prose;
+use crate::model::advisory::{self, Advisory, Kind};
+use crate::model::{Launch, Package};
+
+/// From least to most grave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RiskKind {
+    Archived,
+    Vulnerable,
+    Malware,
+}
+
+pub struct Risk {
+    pub kind: RiskKind,
+    pub package: Package,
+    /// At least one.
+    pub advisories: Vec<&'static Advisory>,
+}
+
+impl Risk {
+    /// Includes the packages that only may run, where the command line is not fully understood.
+    pub fn in_launch(launch: &Launch) -> Vec<Self> {
+        let mut risks = Vec::<Self>::new();
+        for package in launch.packages.iter().chain(&launch.suspects) {
+            let (archived, flaws): (Vec<_>, Vec<_>) =
+                advisory::affecting(package).partition(|advisory| advisory.kind == Kind::Archived);
+            let is_malware = flaws.iter().any(|advisory| advisory.kind == Kind::Malicious);
+            let flaw = if is_malware { RiskKind::Malware } else { RiskKind::Vulnerable };
+            for (kind, advisories) in [(flaw, flaws), (RiskKind::Archived, archived)] {
+                let is_known = |risk: &Self| risk.kind == kind && risk.package.spec.span() == package.spec.span();
+                if !advisories.is_empty() && !risks.last().is_some_and(is_known) {
+                    risks.push(Self { kind, package: package.clone(), advisories });
+                }
+            }
+        }
+        risks
+    }
+
+    /// Whether a second source confirms it.
+    pub fn is_confirmed(&self) -> bool {
+        self.advisories.iter().any(|advisory| advisory.confirmed)
+    }
+}
+
+/// One sentence, without its full stop.
+impl fmt::Display for Risk {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let package = &self.package;
+        let written = if self.kind == RiskKind::Archived { &package.written_name } else { &package.spec };
+        // A name that an advisory lists is no secret, even in a file whose values are all masked.
+        let name = if written.holds_secret() { package.name.clone() } else { written.to_string() };
+        let ids = prose::list(self.advisories.iter().filter_map(|advisory| advisory.id), 6);
+        let ids = if ids.is_empty() { ids } else { format!(" ({ids})") };
+        match self.kind {
+            RiskKind::Malware => write!(out, "`{name}` is malware{ids}"),
+            RiskKind::Vulnerable => write!(out, "`{name}` has a known vulnerability{ids}"),
+            RiskKind::Archived => write!(out, "`{name}` is archived, and gets no security fixes"),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Threads, started only when there is enough work to repay them.
+
+use rayon::prelude::*;
+
+const WORTH_THREADS: usize = 8;
+
+pub fn map<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R + Sync + Send) -> Vec<R> {
+    if items.len() < WORTH_THREADS { items.iter().map(each).collect() } else { items.par_iter().map(each).collect() }
+}
+
+/// As [`map`], for items that each take only microseconds.
+pub fn map_many<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R + Sync + Send) -> Vec<R> {
+    const PER_TASK: usize = 128;
+    if items.len() < WORTH_THREADS * PER_TASK {
+        return items.iter().map(each).collect();
+    }
+    items.par_iter().with_min_len(PER_TASK).map(each).collect()
+}

@@ -1,0 +1,135 @@
+//! The terms in which a client's files are described.
+
+use foldhash::HashSet;
+
+use super::{CLIENTS, CURSOR, Client, cursor};
+use crate::model::{Approval, Server};
+use crate::syntax::{Format, Node};
+
+pub struct FileSpec {
+    /// The path below a project's folder.
+    pub project: Option<&'static str>,
+    pub user: Option<UserPath>,
+    pub format: Format,
+    pub role: FileRole,
+    /// The file holds settings that have nothing to do with MCP, which are left alone.
+    pub is_mixed: bool,
+    pub tolerates: Tolerance,
+    pub read: fn(&Node, &mut Contents),
+}
+
+/// Where a user's file lies below the home folder, on each system.
+#[derive(Clone, Copy)]
+pub struct UserPath {
+    pub linux: &'static str,
+    pub macos: &'static str,
+    pub windows: &'static str,
+}
+
+impl UserPath {
+    pub(super) const fn same(path: &'static str) -> Self {
+        Self { linux: path, macos: path, windows: path }
+    }
+
+    /// Each distinct place. All are searched, so that a verdict does not depend on the system that gives it.
+    pub fn all(self) -> impl Iterator<Item = &'static str> {
+        let paths = [self.linux, self.macos, self.windows];
+        (0..paths.len()).filter(move |&at| !paths[..at].contains(&paths[at])).map(move |at| paths[at])
+    }
+
+    /// The place on this machine, for advice.
+    pub fn here(self) -> &'static str {
+        match std::env::consts::OS {
+            "macos" => self.macos,
+            "windows" => self.windows,
+            _ => self.linux,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    /// Servers, under this key.
+    Servers(&'static str),
+    /// `mcpAllowlist` and its neighbours.
+    Permissions,
+    /// The CLI's `permissions.allow` and `permissions.deny`.
+    CliPermissions,
+    /// Other settings, among which servers are not read.
+    Settings,
+    /// A file that the client never reads.
+    Stray,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leniency {
+    Accepted,
+    /// Loads where it was tested, with no promise elsewhere.
+    Untested,
+    /// Has broken some version.
+    Risky,
+    Rejected,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tolerance {
+    pub comments: Leniency,
+    pub trailing_commas: Leniency,
+    pub bom: Leniency,
+}
+
+impl Tolerance {
+    pub(super) const ALL: Self =
+        Self { comments: Leniency::Accepted, trailing_commas: Leniency::Accepted, bom: Leniency::Accepted };
+    pub(super) const NONE: Self =
+        Self { comments: Leniency::Rejected, trailing_commas: Leniency::Rejected, bom: Leniency::Rejected };
+}
+
+impl FileSpec {
+    pub(super) const USUAL: Self = Self {
+        project: None,
+        user: None,
+        format: Format::Json,
+        role: FileRole::Servers("mcpServers"),
+        is_mixed: false,
+        tolerates: Tolerance::ALL,
+        read: |_, _| {},
+    };
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub servers: Vec<Server>,
+    pub approvals: Vec<Approval>,
+    /// The ids that `${input:id}` may name.
+    pub inputs: HashSet<String>,
+}
+
+/// One of a client's files.
+#[derive(Clone, Copy)]
+pub struct FileKind {
+    pub client: &'static Client,
+    pub spec: &'static FileSpec,
+}
+
+impl FileKind {
+    /// Any other JSON file under `.cursor/`.
+    pub const STRAY: Self = Self { client: &CURSOR, spec: &cursor::STRAY };
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        CLIENTS.iter().flat_map(|client| client.files.iter().map(move |spec| Self { client, spec }))
+    }
+
+    /// The file at this path below a project's folder.
+    pub fn in_project(path: &str) -> Option<Self> {
+        Self::all().find(|kind| kind.spec.project == Some(path))
+    }
+
+    pub fn user_paths(self) -> impl Iterator<Item = &'static str> {
+        self.spec.user.into_iter().flat_map(UserPath::all)
+    }
+
+    pub fn is_stray(self) -> bool {
+        self.spec.role == FileRole::Stray
+    }
+}

@@ -1,0 +1,86 @@
+//! The options that say what to read, shared by the commands.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+
+use crate::analysis::PolicyFiles;
+use crate::analysis::discovery::Workspace;
+use crate::base::Error;
+use crate::lint::UserFiles;
+use crate::model::{Surfaces, Systems, Targets};
+use crate::system::{Origin, System, canonical};
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "What to read")]
+pub struct Sources {
+    /// Read what is staged for the next commit, not the working tree
+    #[arg(long, conflicts_with = "rev")]
+    pub staged: bool,
+    /// Read a commit, with no checkout; bare repositories work too
+    #[arg(long, value_name = "REV")]
+    pub rev: Option<String>,
+    /// The folder that holds the user's files, in place of the home folder
+    #[arg(long, value_name = "DIR")]
+    pub home: Option<PathBuf>,
+    /// What to do with ~/.cursor/mcp.json and the user's other files
+    #[arg(long, value_name = "MODE")]
+    pub user_files: Option<UserFiles>,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Policy")]
+pub struct PolicyArgs {
+    /// Use this policy in place of the repository's mcpolicy.toml
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// Also apply this policy, which the repository's cannot loosen
+    #[arg(long, value_name = "FILE")]
+    pub org_policy: Option<PathBuf>,
+    /// A surface that must work (repeatable); replaces the policy's list
+    #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = PossibleValuesParser::new(Surfaces::NAMES))]
+    pub surface: Vec<String>,
+    /// A system that must work (repeatable); replaces the policy's list
+    #[arg(long, value_name = "SYSTEM", value_delimiter = ',', value_parser = PossibleValuesParser::new(Systems::NAMES))]
+    pub os: Vec<String>,
+}
+
+impl Sources {
+    pub fn origin(&self) -> Origin {
+        match &self.rev {
+            Some(revision) => Origin::Commit(revision.clone()),
+            None if self.staged => Origin::Index,
+            None => Origin::WorkingTree,
+        }
+    }
+
+    pub fn system(&self) -> Result<System, Error> {
+        System::real(self.home.as_deref())
+    }
+
+    pub fn discover(&self, paths: &[PathBuf], user_files: UserFiles) -> Result<Workspace, Error> {
+        Workspace::discover(paths, &self.origin(), self.system()?, user_files != UserFiles::Ignore)
+    }
+}
+
+impl PolicyArgs {
+    pub fn files(&self) -> Result<PolicyFiles, Error> {
+        // The file itself may exist only in a commit, and a link's own name is the one that a commit knows.
+        let locate = |path: &Option<PathBuf>, option| {
+            let Some(path) = path else { return Ok(None) };
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            Ok(Some(canonical(folder, option)?.join(path.file_name().unwrap_or_default())))
+        };
+        Ok(PolicyFiles {
+            repository: locate(&self.policy, "--policy")?,
+            organisation: locate(&self.org_policy, "--org-policy")?,
+        })
+    }
+
+    pub fn targets(&self) -> Targets {
+        Targets {
+            surfaces: self.surface.iter().filter_map(|name| Surfaces::named(name)).collect(),
+            systems: self.os.iter().filter_map(|name| Systems::named(name)).collect(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Builds an inventory from the analysis of each repository.
+
+use foldhash::HashMap;
+
+use super::inventory::{FORMAT_NAME, VERSION};
+use super::record::SurfaceStatus;
+use super::{Coverage, Inventory, Record};
+use crate::analysis::discovery::{Scope, Site, Workspace};
+use crate::analysis::{ConfigFile, Decided, Project, Scan, Unread};
+use crate::base::parallel;
+use crate::lint::Statuses;
+use crate::model::{Surfaces, Targets, ToolPattern};
+use crate::policy::Subject;
+
+/// What each record has, besides what identifies its server.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Statuses,
+    /// The string that an allowlist is compared with.
+    Subjects,
+}
+
+/// What one project adds.
+#[derive(Default)]
+struct Part {
+    records: Vec<Record>,
+    files: Vec<String>,
+    unread: Vec<Unread>,
+}
+
+/// The auto-approvals in force, by client and by the server that they name; `None` for a wildcard.
+struct Grants<'p>(HashMap<(&'static str, Option<&'p str>), Vec<&'p ToolPattern>>);
+
+impl Inventory {
+    pub fn of(scan: Scan, detail: Detail) -> Self {
+        let (workspace, shown) = (scan.workspace, scan.targets.effective().surfaces);
+        let repositories = workspace.repository_count();
+        // Every surface gets its status, whatever the team has declared.
+        let scan = Scan { targets: Targets { surfaces: Surfaces::all(), ..scan.targets }, ..scan };
+        let parts = scan.stream(|analysis| {
+            parallel::map(analysis.distinct_projects(), |project| {
+                Part::of(project, workspace, repositories, shown, detail)
+            })
+        });
+        let mut coverage =
+            Coverage { repositories, includes_personal: workspace.user.is_some(), ..Coverage::default() };
+        let mut servers = Vec::new();
+        for part in parts.into_iter().flatten() {
+            servers.extend(part.records);
+            coverage.files.extend(part.files);
+            coverage.unread.extend(part.unread);
+        }
+        coverage.files.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
+        coverage.files.dedup();
+        Self { format: FORMAT_NAME.to_owned(), version: VERSION, servers, coverage }
+    }
+}
+
+impl Part {
+    fn of(project: &Project, workspace: &Workspace, repositories: usize, shown: Surfaces, detail: Detail) -> Self {
+        let (repository, folder) = names(&project.site, workspace, repositories);
+        let statuses = (detail == Detail::Statuses).then(|| Statuses::of(project));
+        let grants = Grants::of(project);
+        let record = |decided: &Decided| {
+            let (mut record, client) = (Record::new(*decided, &repository, &folder), decided.file.client());
+            match &statuses {
+                Some(statuses) => {
+                    let on = |runtime| SurfaceStatus::from(statuses.on(*decided, runtime));
+                    record.surfaces = client.runtimes_on(shown).map(|it| (it.id.to_owned(), on(it))).collect();
+                }
+                None => record.subject = decided.server.transport.as_ref().map(|it| Subject::of(it, client)),
+            }
+            record.auto_approved = grants.tools_of(decided);
+            record
+        };
+        let mut part = Self { unread: project.unread().to_vec(), ..Self::default() };
+        for file in project.files() {
+            let path = file.source().name.clone();
+            if workspace.is_asked_about(&file.source().path, &project.site) {
+                part.files.push(path.clone());
+            }
+            if file.kind.is_stray() {
+                continue;
+            } else if file.document.is_broken() {
+                part.unread.push(Unread { path, reason: why_broken(project, file) });
+            } else {
+                part.records.extend(parallel::map_many(&project.decided_in(file).collect::<Vec<_>>(), record));
+            }
+        }
+        part
+    }
+}
+
+/// Such a file's servers are not listed, but malware among them is still named.
+fn why_broken(project: &Project, file: &ConfigFile) -> String {
+    let malware = project.decided_in(file).find_map(|decided| decided.decision.malware());
+    let malware = malware.map(|malware| format!(", and {malware}")).unwrap_or_default();
+    format!("it does not parse{malware}; `mcpolicy check` says why")
+}
+
+impl<'p> Grants<'p> {
+    fn of(project: &'p Project) -> Self {
+        let mut grants = HashMap::<_, Vec<_>>::default();
+        for file in
+            project.files().iter().chain(project.surroundings.counterpart.iter().flat_map(|other| other.files()))
+        {
+            for tools in file.approvals.iter().filter_map(|approval| approval.allowed()) {
+                grants.entry((file.client().id, tools.server.literal())).or_default().push(tools);
+            }
+        }
+        Self(grants)
+    }
+
+    fn tools_of(&self, Decided { file, server, .. }: &Decided) -> Vec<String> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let name = server.name.raw().to_lowercase();
+        let candidates = [Some(&*name), None].into_iter().filter_map(|name| self.0.get(&(file.client().id, name)));
+        let approved = candidates.flatten().filter(|tools| tools.names_server(&name));
+        let mut tools: Vec<_> = approved.map(|tools| tools.tool_name.clone()).collect();
+        tools.sort();
+        tools.dedup();
+        tools
+    }
+}
+
+/// The names of a site's repository and project. In a lone repository, its projects are what tell servers apart.
+fn names(site: &Site, workspace: &Workspace, repositories: usize) -> (String, String) {
+    if site.scope == Scope::User {
+        return ("~".to_owned(), "~".to_owned());
+    }
+    let root = if site.tree.is_repository && repositories > 1 { &site.tree.root } else { &site.root };
+    let repository = match workspace.system.name(root) {
+        name if name.starts_with(['.', '~']) => root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        name => name,
+    };
+    (repository, workspace.system.name(&site.root))
+}

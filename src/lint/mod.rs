@@ -1,0 +1,30 @@
+//! The rules, and what becomes of their findings: severity, exceptions, comparison with a commit, and fixes.
+
+mod changes;
+mod check;
+mod context;
+mod finding;
+pub mod fix;
+mod overlap;
+mod probed;
+mod report;
+mod rule;
+mod rules;
+mod run;
+mod settle;
+pub mod since;
+mod sink;
+mod status;
+mod withhold;
+
+pub use check::{Check, UserFiles};
+use context::{FileContext, PolicyContext, ServerContext};
+pub use finding::{Finding, Fix, Label, Safety};
+use probed::VisitContext;
+pub use probed::check_probed;
+pub use report::{Change, ExceptionId, Item, Report, Since, Unwanted};
+pub use rule::{Category, Depth, Rule};
+pub use rules::RULES;
+pub use run::findings;
+use sink::Sink;
+pub use status::{Status, Statuses};

@@ -1,0 +1,90 @@
+//! The words that several rules use for what went wrong with a server, and why.
+
+use std::ffi::OsStr;
+
+use super::VisitContext;
+use crate::base::prose;
+use crate::model::observed::{Difference, Fault, LEGACY, MODERN, MOST_OUTPUT, MOST_PAGES};
+
+const STDERR_LINES: usize = 6;
+const NAMES_SHOWN: usize = 8;
+
+impl VisitContext<'_> {
+    /// What the server did, to follow its name.
+    pub fn describe(&self, fault: &Fault) -> String {
+        match fault {
+            Fault::NoSuchCommand => "cannot start: there is no such command".to_owned(),
+            Fault::CannotStart(reason) => format!("cannot be tried: {}", self.quote(reason)),
+            Fault::Exited(status) => match status.code() {
+                Some(code) => format!("exited with status {code}"),
+                None => format!("was ended by {status}"),
+            },
+            Fault::Closed => "closed the connection".to_owned(),
+            Fault::TimedOut => format!("did not answer within {} s", self.survey.options.timeout.as_secs_f64()),
+            Fault::TooMuchOutput => format!("sent more than {} MiB", MOST_OUTPUT >> 20),
+            Fault::Endless => format!("sent {MOST_PAGES} pages and still had more"),
+            Fault::Network(reason) => format!("cannot be reached: {}", self.quote(reason)),
+            Fault::Status { code, body } if !body.trim().is_empty() => {
+                format!("answered HTTP {code}: {}", self.quote(body))
+            }
+            Fault::Status { code, .. } | Fault::Refused { code, .. } => format!("answered HTTP {code}"),
+            Fault::OtherOrigin(origin) => format!("points to another origin, {}", self.quote(origin)),
+            Fault::Rpc(error) => format!("answered with error {}: {}", error.code, self.quote(&error.message)),
+            Fault::Versions(offered) => format!(
+                "speaks protocol {}, and the known revisions run from {} to {MODERN}",
+                self.quote(&prose::list(offered, NAMES_SHOWN)),
+                LEGACY[LEGACY.len() - 1],
+            ),
+            Fault::Malformed(what) => self.quote(what),
+        }
+    }
+
+    /// `advice`, after whatever is known of the cause: standard error, and the variables that the server lacked.
+    pub fn help(&self, advice: &str) -> String {
+        let lines = self.invocation.redactor.lines(&self.visit.output.stderr);
+        let last = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+        // A stack trace pushes the line that matters out of the last few.
+        let is_cause = |line: &&String| line.contains("Error:") || line.starts_with("error");
+        let cause = lines.iter().rfind(is_cause).filter(|_| !last.iter().any(|line| is_cause(&line)));
+        let shown: Vec<_> = cause.iter().map(|line| format!("{line} | …")).chain(last.iter().cloned()).collect();
+        let stderr = (!shown.is_empty()).then(|| format!("Its standard error ends: «{}».", shown.join(" | ")));
+        let unset = Some(&self.invocation.unset).filter(|names| !names.is_empty());
+        let unset = unset.map(|names| format!("Not set, so passed as written: {}.", prose::list(names, NAMES_SHOWN)));
+        let advice = self.missing_variables().unwrap_or_else(|| advice.to_owned());
+        stderr.into_iter().chain(unset).chain([advice]).collect::<Vec<_>>().join(" ")
+    }
+
+    fn missing_variables(&self) -> Option<String> {
+        let program = self.invocation.program()?;
+        if self.client.runtimes_on(self.invocation.surface).all(|runtime| runtime.inherits.is_none()) {
+            return None;
+        }
+        let list = |names: &[String]| prose::list(names, NAMES_SHOWN);
+        let cure = |names: &[String]| {
+            let name = names.first().map_or("NAME", String::as_str);
+            let reference = self.client.reference(name).unwrap_or_default();
+            format!("List each in `env`, as in `\"{name}\": \"{reference}\"`, and export it.")
+        };
+        match &self.probed.difference {
+            Some(Difference::Variables(names)) => {
+                Some(format!("It works once it has {}, which only the editor passes. {}", list(names), cure(names)))
+            }
+            Some(Difference::Suspects(names)) => {
+                Some(format!("It works in the editor, which also passes {}. {}", list(names), cure(names)))
+            }
+            Some(Difference::Elsewhere) => Some(
+                "It works in the editor, and no variable is the reason: compare `cwd` and the arguments.".to_owned(),
+            ),
+            None if self.probed.attempts().count() > 1 => None,
+            None => {
+                let exported = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+                let mut names: Vec<_> = exported.chain(self.invocation.from_env_file.iter().cloned()).collect();
+                names.retain(|name| self.visit.output.mentions(name) && !program.env.contains_key(OsStr::new(name)));
+                names.sort_unstable();
+                names.dedup();
+                let names: Vec<_> = names.iter().map(|name| self.quote(name)).collect();
+                (!names.is_empty()).then(|| format!("The CLI does not pass {}. {}", list(&names), cure(&names)))
+            }
+        }
+    }
+}

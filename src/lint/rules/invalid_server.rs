@@ -1,0 +1,183 @@
+use crate::analysis::Obstacle;
+use crate::base::prose;
+use crate::clients::{A_LIST, A_STRING, AN_OBJECT, looks_like_server};
+use crate::lint::{Rule, Safety, ServerContext, Sink};
+use crate::model::{Defect, Server, Severity, launch::shell};
+use crate::syntax::edit::Edit;
+use crate::syntax::{Format, Location, Node, Value, edit};
+
+pub const RULE: Rule =
+    rule!("invalid-server").on_server(check).explains(&[Obstacle::InvalidEntry, Obstacle::InvalidEntryInFile]);
+
+/// Other clients' names for `url` and `command`.
+const TRANSPORT_KEYS: [(&str, &str); 7] = [
+    ("serverUrl", "url"),
+    ("httpUrl", "url"),
+    ("baseUrl", "url"),
+    ("endpoint", "url"),
+    ("uri", "url"),
+    ("cmd", "command"),
+    ("executable", "command"),
+];
+
+struct Problem {
+    at: Location,
+    label: String,
+    cure: String,
+    edits: Vec<Edit>,
+    safety: Safety,
+}
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let (server, client) = (cx.server, cx.client);
+    if server.defects.is_empty() {
+        return;
+    }
+    let problems: Vec<_> = server.defects.iter().map(|defect| explain(cx, defect)).collect();
+    let rejected_on = client.surfaces_where(|runtime| server.defects.iter().any(|defect| runtime.rejects(defect)));
+    let severity = if cx.project.wants(rejected_on) { Severity::Error } else { Severity::Note };
+    let name = &server.name;
+    let message = match lost_with(cx, server) {
+        _ if severity == Severity::Note => {
+            format!("the editor ignores `type`, but the CLI would drop this file over `{name}`")
+        }
+        Some(others) => format!("`{name}` is invalid, so {} drops this whole file, and with it {others}", client.name),
+        None => format!("`{name}` is invalid, so {} does not load it", client.name),
+    };
+    let places = problems.iter().map(|problem| (problem.at.clone(), problem.label.clone()));
+    let Some(finding) = out.each(severity, places, |_| message) else { return };
+    let mut cures: Vec<_> = problems.iter().map(|problem| problem.cure.as_str()).collect();
+    cures.dedup();
+    cures.truncate(4);
+    finding.help(cures.join(" "));
+    if severity == Severity::Error {
+        finding.breaks(rejected_on);
+    }
+    // Safe repairs go first; the next round offers the rest.
+    let has_safe = problems.iter().any(|problem| problem.safety == Safety::Safe && !problem.edits.is_empty());
+    let safety = Safety::safe_if(has_safe);
+    let edits = problems.into_iter().filter(|problem| problem.safety == safety).flat_map(|problem| problem.edits);
+    finding.fix(safety, edits);
+}
+
+fn lost_with(cx: &ServerContext, server: &Server) -> Option<String> {
+    const NAMED: usize = 12;
+    let servers = &cx.file.servers;
+    let others = servers.iter().filter(|other| !std::ptr::eq(*other, server)).take(NAMED);
+    let names = others.map(|other| format!("`{}`", other.name));
+    let more = (servers.len() > NAMED + 1).then(|| format!("{} more", servers.len() - NAMED - 1));
+    let drops_file = cx.client.runtimes.iter().any(|runtime| runtime.drops_whole_file);
+    (drops_file && servers.len() > 1).then(|| prose::list(names.chain(more), NAMED + 1))
+}
+
+fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
+    let problem = |at: Location, label: &str, cure: &str| Problem {
+        at,
+        label: label.to_owned(),
+        cure: cure.to_owned(),
+        edits: Vec::new(),
+        safety: Safety::Unsafe,
+    };
+    let Server { name, entry, .. } = cx.server;
+    match defect {
+        Defect::NotAnObject => problem(
+            name.location(),
+            &format!("this is {}, not a server", entry.kind()),
+            "Every member here must be a server's object. Move this one into the server that it belongs to, or delete it.",
+        ),
+        Defect::NoTransport => no_transport(cx, problem),
+        Defect::WrongKind { key, found, expected } => {
+            let (cure, edits, safety) = convert(found, expected);
+            let label = format!(
+                "{key} must be {expected}{}",
+                if found.text().is_some() && expected.starts_with('"') {
+                    String::new()
+                } else {
+                    format!(", not {}", found.kind())
+                }
+            );
+            Problem { edits, safety, ..problem(found.at.clone(), &label, cure) }
+        }
+        Defect::MissingKey { object, key } => {
+            let cure = match object
+                .value
+                .members()
+                .iter()
+                .find(|member| prose::slip_distance(member.key.raw(), key).is_some())
+            {
+                Some(near) => format!("Rename `{}` to `{key}`.", near.key),
+                None => {
+                    format!("`{}` is for an OAuth client. A token goes in `headers`, as `Authorization`.", object.key)
+                }
+            };
+            problem(object.key.location(), &format!("has no `{key}`"), &cure)
+        }
+        Defect::WrongType { found, wanted } => {
+            let label = format!(
+                "must be \"{wanted}\" for a server with {}",
+                if *wanted == "stdio" { "a command" } else { "a URL" }
+            );
+            // With both a command and a URL, `type` chooses which of them runs.
+            let safety = Safety::safe_if(cx.server.alternatives.is_empty());
+            let is_web = cx.server.remote().is_none_or(|remote| !remote.url.raw().starts_with("ws"));
+            let edits = is_web.then(|| Edit::new(found.at.span, edit::quote(wanted))).into_iter().collect();
+            Problem { edits, safety, ..problem(found.at.clone(), &label, &format!("Write `\"type\": \"{wanted}\"`.")) }
+        }
+        Defect::MissingType { url, wanted } => {
+            let member = format!("\"type\": \"{wanted}\"");
+            let edits = edit::insert_before(url, [member.clone()]).into_iter().collect();
+            Problem {
+                edits,
+                safety: Safety::Safe,
+                ..problem(url.key.location(), "a URL needs a `type`", &format!("Add `{member}`."))
+            }
+        }
+        Defect::Forbidden { member, cure } => problem(member.key.location(), "not accepted here", cure),
+    }
+}
+
+fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Problem) -> Problem {
+    let Server { name, entry, .. } = cx.server;
+    let renamed = entry.members().iter().filter(|member| member.value.text().is_some()).find_map(|member| {
+        let synonym = TRANSPORT_KEYS.iter().find(|(other, _)| member.key == **other).map(|(_, key)| *key);
+        Some((member, synonym.or_else(|| prose::nearest(member.key.raw(), ["url", "command"]))?))
+    });
+    if let Some((member, key)) = renamed {
+        let edits =
+            edit::replace(&member.key, key).filter(|_| cx.file.kind.spec.format == Format::Json).into_iter().collect();
+        return Problem {
+            edits,
+            ..problem(member.key.location(), "not a key that is read", &format!("Rename it to `{key}`."))
+        };
+    }
+    let cure = if entry.members().iter().any(|member| looks_like_server(&member.value)) {
+        "The servers inside it are one level too deep: move them up beside it, and delete it."
+    } else if cx.client.schema.knows(name.raw()) {
+        "This looks like part of the server before it: move it inside that server's braces."
+    } else if entry.get("disabled").is_some() || entry.get("enabled").is_some() {
+        "An entry cannot turn off a server that is defined elsewhere. Delete it, and use the switch in the client's settings."
+    } else {
+        "Add a `command` or a `url`, or delete the entry."
+    };
+    problem(name.location(), "has neither `command` nor `url`", cure)
+}
+
+fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
+    let wrap = |open, close| vec![Edit::new(found.at.span.before(), open), Edit::new(found.at.span.after(), close)];
+    match (&found.value, expected) {
+        (Value::Number | Value::Bool(_), A_STRING) => ("Put the value in quotes.", wrap("\"", "\""), Safety::Safe),
+        (Value::String(text), A_LIST) => {
+            let cure = "Write a list, with each word as a string of its own.";
+            match &shell::words(text)[..] {
+                [_] => (cure, wrap("[", "]"), Safety::Unsafe),
+                words => (cure, vec![Edit::new(found.at.span, format!("[{}]", edit::items(words)))], Safety::Unsafe),
+            }
+        }
+        (Value::Null, _) => ("Delete the key that is null, or give it a value.", Vec::new(), Safety::Unsafe),
+        (Value::Array(_), A_STRING) => {
+            ("Write one string here; a command's arguments go in `args`.", Vec::new(), Safety::Unsafe)
+        }
+        (_, AN_OBJECT) => ("Write an object, as in { \"NAME\": \"value\" }.", Vec::new(), Safety::Unsafe),
+        _ => ("Correct the value, or delete its key.", Vec::new(), Safety::Unsafe),
+    }
+}

@@ -1,0 +1,56 @@
+use crate::lint::{Depth, Rule, ServerContext, Sink};
+use crate::model::Severity;
+use crate::values::{path, placeholder, template};
+
+pub const RULE: Rule = rule!("invalid-url").on_server(check).at_risk().depth(Depth::Target);
+
+const DOCUMENTS: &[&str] = &["json", "html", "htm", "md", "txt", "yaml", "yml", "zip", "git"];
+/// Sites whose pages describe servers, without `www.` or the top-level domain.
+const CATALOGUES: &[&str] = &["github", "npmjs", "pypi", "hub.docker"];
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let Some(remote) = cx.server.remote() else { return };
+    let url = &remote.url;
+    let has_own_scheme =
+        url.raw().split_once("://").is_some_and(|(scheme, _)| cx.client.schema.url_schemes.contains(&scheme));
+    if has_own_scheme || placeholder::find(url.raw()).is_some() {
+        return;
+    }
+    let endpoint_help = "Use the address of the server's MCP endpoint, which usually ends in `/mcp`.";
+    let (severity, message, help) = match &remote.endpoint {
+        None if template::variables(url.raw()).next().is_some()
+            && (url.raw().starts_with(['$', '%']) || url.raw().contains("://")) =>
+        {
+            return;
+        }
+        None if !url.raw().contains("://") => {
+            (Severity::Error, "this URL has no scheme", "Start it with `https://`, or `http://` for localhost.")
+        }
+        None => (
+            Severity::Error,
+            "this is not a valid URL",
+            "Check the host and the port. A local program needs `command`, not `url`.",
+        ),
+        Some(endpoint) => match endpoint.scheme.as_str() {
+            "http" | "https" if is_catalogue(&endpoint.host) => (
+                Severity::Error,
+                "this is a page about a server, not a server",
+                "Follow the page's instructions to get a `command` or a `url`.",
+            ),
+            "http" | "https" if path::has_extension(&endpoint.path, DOCUMENTS) => {
+                (Severity::Warning, "this URL names a document, not an MCP endpoint", endpoint_help)
+            }
+            "http" | "https" if url.raw().trim().contains(' ') => {
+                (Severity::Warning, "this URL has a space in it", "Remove the space, or write `%20`.")
+            }
+            "http" | "https" => return,
+            scheme if scheme.contains(crate::values::wildcard::UNKNOWN) => return,
+            _ => (Severity::Error, "a server's URL must start with `https://` or `http://`", endpoint_help),
+        },
+    };
+    out.report(severity, url, message).help(help);
+}
+
+fn is_catalogue(host: &str) -> bool {
+    host.trim_start_matches("www.").rsplit_once('.').is_some_and(|(site, _)| CATALOGUES.contains(&site))
+}

@@ -1,0 +1,72 @@
+use crate::analysis::Project;
+use crate::analysis::discovery::POLICY_FILE;
+use crate::base::prose;
+use crate::clients::{FileKind, FileRole, UserPath};
+use crate::lint::{FileContext, Rule, Sink};
+use crate::syntax::{Member, Node};
+use crate::values::path;
+
+pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).on_project(check_policies);
+
+/// A file with one of these in its name is meant to be copied, not read.
+const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "schema", "backup", "dist"];
+
+fn check_servers(cx: &FileContext, out: &mut Sink) {
+    let servers = cx.file.document.root().and_then(|root| root.member("mcpServers"));
+    let Some(servers) =
+        servers.filter(|servers| !servers.value.is_blank() && !matches!(cx.file.role(), FileRole::Servers(_)))
+    else {
+        return;
+    };
+    let name = path::file_name(&cx.file.source().name).to_lowercase();
+    if name.split(['.', '-', '_']).any(|word| TEMPLATE_WORDS.contains(&word)) {
+        return;
+    }
+    let holds_servers = |kind: &FileKind| kind.client == cx.client && matches!(kind.spec.role, FileRole::Servers(_));
+    let right = FileKind::all().filter(holds_servers).find_map(|kind| right_place(cx, kind)).unwrap_or_default();
+    let names = prose::quoted(servers.value.members().iter().map(|member| &member.key), 8);
+    out.warning(&servers.key, format!("{} does not read servers from this file", cx.client.name))
+        .label(if names.is_empty() { names } else { format!("never loaded: {names}") })
+        .help(format!(
+            "Move them to {}{right}, or delete them here if it has them already.",
+            if cx.project.is_users() { "~/" } else { "" }
+        ));
+}
+
+fn right_place(cx: &FileContext, kind: FileKind) -> Option<&'static str> {
+    if cx.project.is_users() { kind.spec.user.map(UserPath::here) } else { kind.spec.project }
+}
+
+fn check_policies(project: &Project, out: &mut Sink) {
+    for document in project.stray_policies() {
+        let path = &document.source.path;
+        let is_nested = path.ends_with(POLICY_FILE);
+        let ours = document.root().and_then(|root| root.members().iter().find(|section| is_ours(section)));
+        if project.policies.iter().any(|policy| policy.source.path == *path) || (ours.is_none() && !is_nested) {
+            continue;
+        }
+        let at = ours.map_or_else(|| document.start(), |section| section.key.location());
+        let help = match &project.policies.repository {
+            Some(policy) => {
+                format!("Only {} applies here. Move these lines there, narrowed by `paths`.", policy.source.name)
+            }
+            None => format!("Save it as {POLICY_FILE} at the repository's root, or pass it with `--policy`."),
+        };
+        out.warning(at, "this policy is not in use").help(help).about("");
+    }
+}
+
+fn is_ours(section: &Member) -> bool {
+    let has_any = |table: &Node, keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
+    let is_rule = |name: &str| Rule::named(name).is_some();
+    let value = &section.value;
+    match section.key.raw() {
+        "allow" | "deny" => value.items().iter().any(|entry| has_any(entry, &["command", "url", "package"])),
+        "targets" => has_any(value, &["surfaces", "systems", "clients"]),
+        "servers" => has_any(value, &["require"]),
+        "approvals" => value.texts_at("deny").any(|pattern| pattern.raw().contains(':')),
+        "rules" => value.members().iter().any(|member| is_rule(member.key.raw())),
+        "exceptions" => value.items().iter().filter_map(|entry| entry.text_at("rule")).any(|rule| is_rule(rule.raw())),
+        _ => false,
+    }
+}

@@ -1,0 +1,116 @@
+//! The rules. Each is one file here and one page in `rules/`. Their order has no effect.
+
+use super::Rule;
+
+/// Declares a rule and binds it to its page.
+macro_rules! rule {
+    ($id:literal) => {
+        Rule::new($id, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")))
+    };
+}
+
+mod allowlist_never_matches;
+mod allowlist_side_effect;
+mod allowlist_too_broad;
+mod approval_denied;
+mod auth_required;
+mod cloud_unreachable_url;
+mod cloud_unsupported_transport;
+mod deprecated_package;
+mod duplicate_key;
+mod editor_only_variable;
+mod env_file_not_loaded;
+mod file_encoding;
+mod ignored_key;
+mod insecure_url;
+mod invalid_permissions;
+mod invalid_server;
+mod invalid_syntax;
+mod invalid_tool_schema;
+mod invalid_url;
+mod launcher_misuse;
+mod machine_specific_path;
+mod malformed_arguments;
+mod misplaced_file;
+mod missing_environment;
+mod missing_path;
+mod missing_servers_key;
+mod name_collision;
+mod no_tools;
+mod nonstandard_json;
+mod placeholder;
+mod plaintext_secret;
+mod platform_specific_command;
+mod relative_path;
+mod required_server_missing;
+mod risky_approval;
+mod risky_command;
+mod server_denied;
+mod server_name;
+mod server_not_allowed;
+mod server_unreachable;
+mod stale_exception;
+mod stdout_noise;
+mod tool_call_failed;
+mod tool_description;
+mod tool_list_too_large;
+mod tool_name;
+mod tools_changed;
+mod unexpanded_variable;
+mod unpinned_package;
+mod vulnerable_package;
+mod windows_sandbox;
+
+pub static RULES: &[Rule] = &[
+    allowlist_never_matches::RULE,
+    allowlist_side_effect::RULE,
+    allowlist_too_broad::RULE,
+    approval_denied::RULE,
+    auth_required::RULE,
+    cloud_unreachable_url::RULE,
+    cloud_unsupported_transport::RULE,
+    deprecated_package::RULE,
+    duplicate_key::RULE,
+    editor_only_variable::RULE,
+    env_file_not_loaded::RULE,
+    file_encoding::RULE,
+    ignored_key::RULE,
+    insecure_url::RULE,
+    invalid_permissions::RULE,
+    invalid_server::RULE,
+    invalid_syntax::RULE,
+    invalid_tool_schema::RULE,
+    invalid_url::RULE,
+    launcher_misuse::RULE,
+    machine_specific_path::RULE,
+    malformed_arguments::RULE,
+    misplaced_file::RULE,
+    missing_environment::RULE,
+    missing_path::RULE,
+    missing_servers_key::RULE,
+    name_collision::RULE,
+    no_tools::RULE,
+    nonstandard_json::RULE,
+    placeholder::RULE,
+    plaintext_secret::RULE,
+    platform_specific_command::RULE,
+    relative_path::RULE,
+    required_server_missing::RULE,
+    risky_approval::RULE,
+    risky_command::RULE,
+    server_denied::RULE,
+    server_name::RULE,
+    server_not_allowed::RULE,
+    server_unreachable::RULE,
+    stale_exception::RULE,
+    stdout_noise::RULE,
+    tool_call_failed::RULE,
+    tool_description::RULE,
+    tool_list_too_large::RULE,
+    tool_name::RULE,
+    tools_changed::RULE,
+    unexpanded_variable::RULE,
+    unpinned_package::RULE,
+    vulnerable_package::RULE,
+    windows_sandbox::RULE,
+];

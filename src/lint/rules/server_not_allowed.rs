@@ -1,0 +1,95 @@
+use crate::analysis::Obstacle;
+use crate::lint::{Category, Rule, ServerContext, Sink};
+use crate::model::Transport;
+use crate::policy::advice::{nearest, suggest};
+use crate::policy::{Allowance, Entry, Objection, Policy, Ruling, SubjectKind};
+use crate::syntax::Text;
+
+pub const RULE: Rule =
+    rule!("server-not-allowed").on_server(check).category(Category::Policy).explains(&[Obstacle::NotAllowed]);
+
+/// Why the entry that comes closest falls short.
+struct Refusal<'p> {
+    nearest: Option<&'p Entry>,
+    reason: String,
+    culprit: Option<Text>,
+}
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    for Ruling { policy, denial, allowances } in &cx.decision.admission.rulings {
+        // A policy gives one answer: adding an entry would not help a server that it denies.
+        if denial.is_some() && policy.level(Objection::Denied.rule()).is_none() {
+            continue;
+        }
+        for (transport, allowance) in cx.server.transports().zip(allowances).filter(|(_, it)| !it.is_allowed()) {
+            report(cx, out, policy, transport, allowance);
+        }
+    }
+}
+
+fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Transport, allowance: &Allowance) {
+    let (kind, shown) = (SubjectKind::of(transport), transport.to_string());
+    let Refusal { nearest, reason, culprit } = explain(cx, policy, transport, &shown, allowance);
+    let cure = match suggest::entry_for(kind, &shown, cx.client) {
+        _ if cx.decision.malware().is_some() => "Remove the server: it runs known malware.".to_owned(),
+        _ if cx.file.document.is_broken() => "Fix the file's syntax to see the entry that would match.".to_owned(),
+        Ok(pattern) => {
+            let (line, file) = (suggest::policy_line(kind, &pattern), &policy.source.name);
+            format!("Change the server to match, or add `{line}` under a new [[allow]] in {file}.")
+        }
+        Err(why) => format!("Change the server: no entry can admit it safely, since {why}."),
+    };
+    let finding = out
+        .error(transport.head(), format!("`{}` matches no allowed entry", cx.server.name))
+        .label(format!("compared as: {shown}"))
+        .about(&shown)
+        .rests_on(cx.server.behaviour())
+        .help(format!("The string that is compared is `{shown}`; {reason}. {cure}"));
+    finding.demanded_by = Some(policy.authority);
+    if let Some(culprit) = culprit.filter(|culprit| culprit.span() != transport.head().span()) {
+        finding.see(&culprit, "because of this");
+    }
+    if let Some(nearest) = nearest {
+        finding.see(&nearest.text, "the nearest entry");
+    }
+}
+
+fn explain<'p>(
+    cx: &'p ServerContext,
+    policy: &'p Policy,
+    transport: &Transport,
+    shown: &str,
+    allowance: &'p Allowance,
+) -> Refusal<'p> {
+    let (nearest, reason, culprit) = match allowance {
+        Allowance::Doubtful(entry, doubt) => {
+            (Some(&**entry), format!("the package is allowed, but the launch {}", doubt.reason), Some(doubt.at.clone()))
+        }
+        Allowance::OtherVersion(entry) => {
+            let wanted =
+                entry.package().and_then(|pattern| pattern.versions.as_ref()).map(|(range, _)| range.to_string());
+            let spec =
+                transport.launch().and_then(|launch| launch.packages.first()).map(|package| package.spec.clone());
+            (
+                Some(&**entry),
+                format!("the package is allowed only when pinned to `{}`", wanted.unwrap_or_default()),
+                spec,
+            )
+        }
+        Allowance::Uncertain(entry, why) => {
+            (Some(&**entry), format!("the nearest entry is not sure to match: {why}"), None)
+        }
+        Allowance::Lapsed(entry) => match entry.limits.expired(cx.project.today) {
+            Some(expiry) => (Some(&**entry), format!("its entry expired on {}", expiry.date), None),
+            None => (Some(&**entry), "its entry is limited to other paths or repositories".to_owned(), None),
+        },
+        Allowance::NoMatch | Allowance::Allowed(_) => {
+            let kind = SubjectKind::of(transport);
+            let in_force = Policy::in_force(&policy.allow, cx.project.occasion(&cx.file.source().path));
+            let nearest = nearest::entry(in_force.map(|entry| &**entry), kind, shown);
+            let reason = nearest.map(|entry| nearest::difference(entry, kind, shown));
+            (nearest, reason.unwrap_or_else(|| "no entry is in force here".to_owned()), None)
+        }
+    };
+    Refusal { nearest, reason, culprit }
+}

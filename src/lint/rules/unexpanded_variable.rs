@@ -1,0 +1,197 @@
+use crate::base::prose;
+use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
+use crate::model::launch::shell::Shell;
+use crate::model::launch::{Family, Step};
+use crate::model::{Field, Severity, Surfaces};
+use crate::syntax::edit::Edit;
+use crate::syntax::{Text, edit};
+use crate::values::template::{self, Form, Variable};
+
+pub const RULE: Rule = rule!("unexpanded-variable").on_server(check).at_risk().depth(Depth::Spelling);
+
+struct Literal {
+    text: Text,
+    form: Form,
+    surfaces: Surfaces,
+    replacement: Option<(String, Safety)>,
+}
+
+fn check(cx: &ServerContext, out: &mut Sink) {
+    let mut literals = Vec::new();
+    for (field, value) in cx.server.values() {
+        for variable in template::variables(value.raw()) {
+            let surfaces = literal_on(cx, &variable);
+            if surfaces.is_empty() {
+                continue;
+            }
+            let text = value.slice(variable.range.clone());
+            if is_meant(&variable, field, value) && !expands_later(cx, &variable, field, &text) {
+                literals.push(Literal {
+                    form: variable.form,
+                    surfaces,
+                    replacement: replacement(cx, &variable, &text),
+                    text,
+                });
+            }
+        }
+    }
+    let (everywhere, somewhere): (Vec<_>, Vec<_>) = literals.into_iter().partition(|literal| literal.surfaces.is_all());
+    report(cx, out, &everywhere);
+    report(cx, out, &somewhere);
+    substitutions(cx, out);
+}
+
+/// Variables that only some surfaces fill in are another rule's matter.
+fn literal_on(cx: &ServerContext, variable: &Variable) -> Surfaces {
+    let client = cx.client;
+    let is_predefined =
+        variable.form == Form::Braced && client.expands(Form::Other) && variable.name.starts_with(char::is_lowercase);
+    match variable.form {
+        form if is_predefined || (form.is_location() && client.expands(form)) => Surfaces::empty(),
+        Form::Input if client.expands(Form::Input) && !cx.file.declares_input(variable.name) => Surfaces::all(),
+        Form::Braced if variable.name.starts_with("workspace") => Surfaces::all(),
+        form => client.literal_on(form),
+    }
+}
+
+/// A `$` or `%` is also at home in a password, a query or a pattern.
+fn is_meant(variable: &Variable, field: Field, value: &Text) -> bool {
+    let (name, following) = (variable.name, &value.raw()[variable.range.end..]);
+    let is_shouted = name.len() > 1 && !name.contains(char::is_lowercase);
+    let is_whole_word = !value.raw()[..variable.range.start].ends_with(char::is_alphanumeric);
+    !value.part(name).holds_secret()
+        && match variable.form {
+            Form::Dollar => is_whole_word && (is_shouted || (name == "env" && following.starts_with(':'))),
+            Form::Percent => is_shouted || (!matches!(field, Field::Url) && following.starts_with(['/', '\\'])),
+            Form::Other => name.chars().all(|c| c.is_alphanumeric() || ":-_.".contains(c)) && !name.is_empty(),
+            _ => true,
+        }
+}
+
+/// A shell, an interpreter or `mcp-remote` may fill in what the client leaves.
+fn expands_later(cx: &ServerContext, variable: &Variable, field: Field, text: &Text) -> bool {
+    let Some(launch) = cx.server.launch().filter(|_| matches!(field, Field::Command | Field::Argument)) else {
+        return false;
+    };
+    let is_braced = matches!(variable.form, Form::Braced | Form::BracedWithDefault);
+    let is_header = |step: &Step| {
+        let holder = step.args.partition_point(|arg| arg.span().end <= text.span().start);
+        holder > 0 && step.args[holder - 1] == *"--header"
+    };
+    let by_shell = launch.shells_at(text.span()).any(|shell| match shell {
+        Shell::Posix => {
+            is_braced
+                || variable.form == Form::Dollar
+                || (variable.form == Form::Other && !variable.name.starts_with("env:"))
+        }
+        Shell::Cmd => variable.form == Form::Percent,
+        Shell::Power => is_braced || matches!(variable.form, Form::Dollar | Form::Env),
+    });
+    by_shell
+        || (variable.form == Form::Braced && launch.step(Family::McpRemote).is_some_and(is_header))
+        || (launch.shells_at(text.span()).next().is_none() && launch.is_code(text.span()))
+}
+
+fn replacement(cx: &ServerContext, variable: &Variable, text: &Text) -> Option<(String, Safety)> {
+    let client = cx.client;
+    let name = variable.name;
+    if variable.form == Form::Input && client.expands(Form::Input) || text.holds_secret() || name == "env" {
+        None
+    } else if name.starts_with("workspace") || (name == "CLAUDE_PROJECT_DIR" && client.expands(Form::Workspace)) {
+        client.expands(Form::Workspace).then(|| ("${workspaceFolder}".to_owned(), Safety::Unsafe))
+    } else if variable.form == Form::Home {
+        Some((client.reference("HOME")?, Safety::Unsafe))
+    } else if variable.form.is_location() {
+        None
+    } else {
+        let words = name.rsplit(':').next()?.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let plain = words.collect::<Vec<_>>().join("_");
+        let plain = if template::is_name(name) && variable.form != Form::Input { plain } else { plain.to_uppercase() };
+        // The program may be expanding `$NAME` by itself, and a default would be lost.
+        let is_same_thing = matches!(variable.form, Form::Braced | Form::Env) && !is_own_setting(cx, name, text);
+        Some((client.reference(&plain).filter(|_| template::is_name(&plain))?, Safety::safe_if(is_same_thing)))
+    }
+}
+
+/// The author may expect the entry's own `env` to supply the variable, which it does not.
+fn is_own_setting(cx: &ServerContext, name: &str, reference: &Text) -> bool {
+    // Asked for each reference, so a limit keeps a huge `env` linear.
+    const MOST_SEARCHED: usize = 100;
+    let mut settings = cx.server.env.iter().take(MOST_SEARCHED).filter(|setting| setting.name == *name);
+    settings.any(|setting| !setting.value.span().contains(reference.span()) && !setting.value.raw().contains(name))
+}
+
+/// `$(...)` and the syntax of CI systems, which no client knows.
+fn substitutions(cx: &ServerContext, out: &mut Sink) {
+    let mut found = Vec::new();
+    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{'])) {
+        let enclosed = |(open, close): (&str, &str)| {
+            let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
+            let rest = &value.raw()[start + open.len()..];
+            let length = rest.find(close).filter(|_| rest.trim_start().starts_with(char::is_alphabetic))?;
+            Some(value.slice(start..start + open.len() + length + close.len()))
+        };
+        let text = [("$(", ")"), ("${{", "}}"), ("{env:", "}")].into_iter().find_map(enclosed);
+        let is_code = || {
+            cx.server.launch().is_some_and(|launch| launch.is_code(value.span()) || launch.step(Family::Sh).is_some())
+        };
+        found.extend(text.filter(|text| !text.holds_secret() && !is_code()));
+    }
+    let message =
+        |_| format!("{} runs no shell, and leaves {} as literal text", cx.client.name, prose::quoted(&found, 3));
+    if let Some(finding) = out.each(Severity::Warning, found.iter().map(|text| (text, "")), message) {
+        finding
+            .about("substitution")
+            .help(format!("Work the value out beforehand: {}.", cx.client.environment_advice("NAME")));
+    }
+}
+
+fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
+    let Some(first) = literals.first() else { return };
+    let is_sure =
+        |literal: &Literal| matches!(literal.form, Form::Input | Form::EnvWithDefault | Form::Dollar | Form::Percent);
+    let severity = if literals.iter().any(is_sure) { Severity::Error } else { Severity::Warning };
+    let is_undeclared = first.form == Form::Input && cx.client.expands(Form::Input);
+    let names = prose::quoted(literals.iter().map(|literal| &literal.text), 3);
+    let message = |_| match is_undeclared {
+        true => format!("{names} names no entry of `inputs`"),
+        false => format!("{} leaves {names} as literal text", cx.client.who(first.surfaces)),
+    };
+    let label =
+        |literal: &Literal| literal.replacement.as_ref().map(|(text, _)| format!("write {text}")).unwrap_or_default();
+    let Some(finding) = out.each(severity, literals.iter().map(|literal| (&literal.text, label(literal))), message)
+    else {
+        return;
+    };
+    let has_default = |literal: &&Literal| matches!(literal.form, Form::BracedWithDefault | Form::EnvWithDefault);
+    finding.breaks(first.surfaces).about(first.surfaces.bits()).help(match &first.replacement {
+        _ if is_undeclared => "Add an input with this `id` to the top-level `inputs` list.".to_owned(),
+        Some((text, _)) if !text.contains("workspace") => {
+            let default = if literals.iter().any(|literal| has_default(&literal)) {
+                " That form has no default value."
+            } else {
+                ""
+            };
+            format!("Write `{text}`, and export the variable before {} starts.{default}", cx.client.name)
+        }
+        Some((text, _)) => format!("Write `{text}`."),
+        None => {
+            let shown = first.text.to_string();
+            let name = template::leading(&shown)
+                .filter(|variable| !variable.form.is_location())
+                .map_or("NAME", |variable| variable.name);
+            format!("Write the value itself, or {}.", cx.client.environment_advice(name))
+        }
+    });
+    let edits = |safety: Safety| -> Vec<Edit> {
+        let fixable = literals.iter().filter(|literal| !has_default(literal));
+        let edit = |literal: &Literal| {
+            edit::replace(&literal.text, &literal.replacement.as_ref().filter(|(_, s)| *s == safety)?.0)
+        };
+        fixable.filter_map(edit).collect()
+    };
+    match edits(Safety::Safe) {
+        safe if safe.is_empty() => finding.fix(Safety::Unsafe, edits(Safety::Unsafe)),
+        safe => finding.fix(Safety::Safe, safe),
+    };
+}

@@ -1,0 +1,50 @@
+//! Puts a project or a policy before each rule.
+
+use super::{FileContext, Finding, PolicyContext, RULES, Rule, ServerContext, Sink};
+use crate::analysis::Project;
+use crate::base::{self, parallel};
+use crate::model::Transport;
+use crate::syntax::Text;
+
+/// Every finding as its rule made it, before targets, severity and exceptions.
+pub fn findings(project: &Project) -> Vec<Finding> {
+    let mut out = Sink::default();
+    for rule in RULES {
+        rule.project.inspect(|check| check(project, out.for_rule(rule, None, None)));
+    }
+    for file in project.files() {
+        let is_linted = !file.document.is_broken() && project.policies.lints(file.client());
+        let cx = FileContext::new(project, file);
+        for rule in RULES.iter().filter(|rule| applies(rule, is_linted)) {
+            rule.file.inspect(|check| check(&cx, out.for_rule(rule, Some(file), None)));
+        }
+        let servers: Vec<_> = cx.servers().collect();
+        out.findings.extend(parallel::map_many(&servers, |cx| in_server(cx, is_linted)).into_iter().flatten());
+    }
+    out.findings
+}
+
+fn applies(rule: &Rule, is_linted: bool) -> bool {
+    is_linted || rule.is_binding()
+}
+
+fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
+    let mut out = Sink::default();
+    let is_linted = is_file_linted && !cx.server.is_for_other_readers;
+    for rule in RULES.iter().filter(|rule| applies(rule, is_linted)) {
+        rule.server.inspect(|check| check(cx, out.for_rule(rule, Some(cx.file), Some(cx.server))));
+    }
+    if !out.findings.is_empty() {
+        let launch = base::hash(cx.server.transports().flat_map(Transport::words).map(Text::raw).collect::<Vec<_>>());
+        out.findings.iter_mut().for_each(|finding| finding.identity.launch = launch);
+    }
+    out.findings
+}
+
+pub(super) fn in_policy(cx: &PolicyContext) -> Vec<Finding> {
+    let mut out = Sink::default();
+    for rule in RULES {
+        rule.policy.inspect(|check| check(cx, out.for_rule(rule, None, None)));
+    }
+    out.findings
+}

@@ -1,0 +1,93 @@
+//! All the servers that were probed, and what each said.
+
+use std::time::Duration;
+
+use super::{Call, Invocation, Tool, Visit};
+use crate::model::Server;
+use crate::model::lock::{self, Lock, Record};
+use crate::syntax::Text;
+
+pub struct Options {
+    /// For each server on each surface, from its start to its last answer.
+    pub timeout: Duration,
+    pub call: Option<Call>,
+    /// The tools will be recorded, so a difference from the old record is no fault.
+    pub is_locking: bool,
+}
+
+pub struct Survey {
+    pub options: Options,
+    pub servers: Vec<Probed>,
+}
+
+pub struct Probed {
+    pub plan: Planned,
+    /// One for each of the plan's invocations.
+    pub visits: Vec<Visit>,
+    /// Why the editor gets tools that the CLI does not.
+    pub difference: Option<Difference>,
+}
+
+pub struct Planned {
+    pub name: Text,
+    pub is_users: bool,
+    /// Why it must not be started.
+    pub refusal: Option<&'static str>,
+    pub entry_hash: String,
+    /// What will be run or sent, for the user to agree to.
+    pub description: String,
+    /// One for each surface, and none if the server is refused.
+    pub invocations: Vec<Invocation>,
+}
+
+pub enum Difference {
+    /// With these variables added, the CLI gets the editor's tools.
+    Variables(Vec<String>),
+    /// The time ran out; some of these variables are needed.
+    Suspects(Vec<String>),
+    /// The editor's whole environment does not help, so the cause is the folder or an argument.
+    Elsewhere,
+}
+
+impl Survey {
+    pub fn of(&self, server: &Server) -> Option<&Probed> {
+        self.servers.iter().find(|probed| probed.plan.is_for(server))
+    }
+
+    /// `lock` with a new record for each of the project's servers that listed its tools.
+    pub fn update(&self, mut lock: Lock) -> Lock {
+        for probed in self.servers.iter().filter(|probed| !probed.plan.is_users) {
+            lock.servers.extend(probed.record().map(|record| (probed.plan.name.to_string(), record)));
+        }
+        lock
+    }
+}
+
+impl Probed {
+    pub fn attempts(&self) -> impl Iterator<Item = (&Invocation, &Visit)> {
+        self.plan.invocations.iter().zip(&self.visits)
+    }
+
+    /// The longest tool list that any surface got.
+    pub fn tools(&self) -> Option<&[Tool]> {
+        self.visits.iter().filter_map(|visit| visit.tools.as_deref()).max_by_key(|tools| tools.len())
+    }
+
+    /// The server's words, fit to be shown whichever surface heard them.
+    pub fn quote(&self, text: &str) -> String {
+        self.plan.invocations.iter().fold(text.to_owned(), |text, invocation| invocation.redactor.quote(&text))
+    }
+
+    /// An empty list says more about this machine's variables than about the server.
+    pub fn record(&self) -> Option<Record> {
+        let tools =
+            self.tools().filter(|tools| !tools.is_empty())?.iter().map(|tool| (tool.name.clone(), tool.hash.clone()));
+        Some(Record { entry: self.plan.entry_hash.clone(), tools: lock::by_name(tools) })
+    }
+}
+
+impl Planned {
+    pub fn is_for(&self, server: &Server) -> bool {
+        self.name == *server.name.raw() && self.name.source().path == server.name.source().path
+    }
+}

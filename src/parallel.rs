@@ -1,9 +1,0 @@
-//! Threads, started only when there is enough work to repay them.
-
-use rayon::prelude::*;
-
-const WORTH_THREADS: usize = 8;
-
-pub fn map<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R + Sync + Send) -> Vec<R> {
-    if items.len() < WORTH_THREADS { items.iter().map(each).collect() } else { items.par_iter().map(each).collect() }
-}

@@ -1,0 +1,49 @@
+//! The narrowest entry that admits a server on everyone's machine.
+
+use super::{too_broad, unmatchable};
+use crate::clients::Client;
+use crate::policy::{Entry, Subject, SubjectKind};
+use crate::syntax::{MASK, Text};
+use crate::values::path::{self, Personal};
+use crate::values::template;
+
+/// Wildcards stand only where a value differs by person or is secret. The error says why there is no such entry.
+pub fn entry_for(kind: SubjectKind, shown: &str, client: &Client) -> Result<String, &'static str> {
+    let mut pattern =
+        template::expand(shown, |variable| client.expands(variable.form).then_some("*")).replace(MASK, "*");
+    let homes: Vec<_> = path::personal_paths(&pattern).filter(|_| kind == SubjectKind::Command).collect();
+    for (start, personal) in homes.into_iter().rev() {
+        if let Personal::Home(length) = personal
+            && let Some(account) = pattern[start..start + length].rfind(path::SEPARATORS).filter(|&slash| slash > 0)
+        {
+            pattern.replace_range(start + account + 1..start + length, "*");
+        }
+    }
+    while pattern.contains("**") {
+        pattern = pattern.replace("**", "*");
+    }
+    if pattern.contains(char::is_control) {
+        return Err("it holds a line break or another control character");
+    }
+    let entry = Entry::of_kind(kind, &Text::detached(&pattern));
+    let subject = Subject::new(kind, shown, client);
+    if too_broad::excess(&entry).is_some_and(|excess| excess.is_wide_open) {
+        Err("a wildcard in its place would admit any server")
+    } else if entry.must_match(&subject) && unmatchable::diagnose(&entry).is_none() {
+        Ok(entry.text.raw().to_owned())
+    } else {
+        Err(match (kind, &subject.endpoint) {
+            (SubjectKind::Url, Some(endpoint)) if endpoint.has_credentials => {
+                "its URL has a user name or password in it"
+            }
+            (SubjectKind::Url, _) if subject.has_unknown() => "a variable stands before the path of its URL",
+            (SubjectKind::Url, _) => "its URL is not valid",
+            (SubjectKind::Command, _) => "it has stray spaces or characters that an entry cannot match",
+        })
+    }
+}
+
+/// The line of `mcpolicy.toml` for an entry.
+pub fn policy_line(kind: SubjectKind, pattern: &str) -> String {
+    format!("{} = {}", kind.key(), serde_json::Value::from(pattern))
+}
