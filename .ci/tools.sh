@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Sourced from the repository's root. Installs pinned tools under target/tools, once for each list of versions.
 
-tools=$PWD/target/tools
-mkdir -p "$tools"
+mkdir -p target/tools
+tools=$(cd target/tools && pwd -P)
 
 die() {
   echo "$0: $1" >&2
