@@ -1,67 +1,116 @@
-//! Env files. Nothing is expanded: no result may depend on the caller's environment.
+//! Env files, as the `dotenv` package for Node.js reads them.
+//!
+//! No variable is expanded: no result may depend on the caller's environment.
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
-/// The `NAME=value` pairs in order. Lines that are no assignment are skipped, as dotenv loaders do.
+/// The names and values in order, each value as it is written between its quotes. Other lines are skipped.
 pub fn assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = text;
-    let mut in_key_block = false;
     std::iter::from_fn(move || {
-        while !rest.is_empty() {
-            let (line, following) = rest.split_once(LINE_ENDS).unwrap_or((rest, ""));
-            // The last line of an unquoted PEM key ends in `=`, and must not pass for a name.
-            let is_key_data = in_key_block;
-            in_key_block = (in_key_block || line.contains("-----BEGIN")) && !line.contains("-----END");
-            let Some((name, value)) = line.split_once('=').filter(|_| !is_key_data) else {
-                rest = following;
+        loop {
+            rest = rest.trim_start_matches(is_space);
+            if rest.is_empty() {
+                return None;
+            }
+            let Some((name, after_sign)) = without_export(rest).and_then(name_of).or_else(|| name_of(rest)) else {
+                rest = after_line(rest);
                 continue;
             };
-            let value_start = line.len() - value.trim_start().len();
-            let name = name.trim();
-            let name = name.strip_prefix("export").filter(|n| n.starts_with([' ', '\t'])).map_or(name, str::trim);
-            if !is_name(name) || value.starts_with('=') {
-                rest = following;
-                continue;
-            }
-            if let Some((value, after)) = quoted(&rest[value_start..]) {
-                rest = after.split_once(LINE_ENDS).map_or("", |(_, following)| following);
-                in_key_block = false;
+            let (value, after_value) = quoted(after_sign).unwrap_or_else(|| bare(after_sign));
+            rest = after_line(after_value);
+            // The last line of an unquoted PEM key ends in `=`. To call it a name would be to show it.
+            let is_key_data = matches!(value, "" | "=") && rest.trim_start().starts_with("-----END");
+            if !is_key_data {
                 return Some((name, value));
             }
-            rest = following;
-            return Some((name, value.split(" #").next().unwrap_or(value).trim()));
         }
-        None
     })
 }
 
-fn is_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+fn without_export(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("export").filter(|rest| rest.starts_with(is_space))?;
+    Some(rest.trim_start_matches(is_space))
 }
 
-/// A quoted value, which may span lines, and the text after it.
+/// The name that `text` starts with, and what follows its `=` or `: `.
+fn name_of(text: &str) -> Option<(&str, &str)> {
+    let length = text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c)).filter(|&length| length > 0)?;
+    let (name, rest) = text.split_at(length);
+    let after_colon = || rest.strip_prefix(":\r\n").or_else(|| rest.strip_prefix(':')?.strip_prefix(is_space));
+    Some((name, rest.trim_start_matches(is_space).strip_prefix('=').or_else(after_colon)?))
+}
+
+/// A quoted value, which may span lines, and the text after it. Only a comment may follow the closing quote.
 fn quoted(text: &str) -> Option<(&str, &str)> {
-    let quote = text.chars().next().filter(|c| "\"'`".contains(*c))?;
+    let text = text.trim_start_matches(is_space);
+    let quote = text.chars().next().filter(|c| QUOTES.contains(c))?;
     let body = &text[1..];
-    let (end, _) = body.match_indices(quote).find(|&(end, _)| quote != '"' || !body[..end].ends_with('\\'))?;
-    Some((&body[..end], &body[end + 1..]))
+    let mut closing = None;
+    for (end, _) in body.match_indices(quote) {
+        let following = body[end + 1..].trim_start_matches(|c| is_space(c) && !LINE_ENDS.contains(&c));
+        if following.is_empty() || following.starts_with(['#', '\n', '\r']) {
+            closing = Some((&body[..end], following));
+        }
+        // An escaped quote closes the value only if no later one can, as in `"C:\dir\"`.
+        if !body[..end].ends_with('\\') {
+            break;
+        }
+    }
+    closing
+}
+
+/// A value that runs to a `#` or the end of its line, and the text after it.
+fn bare(text: &str) -> (&str, &str) {
+    let (value, rest) = text.split_at(text.find(['#', '\n', '\r']).unwrap_or(text.len()));
+    let value = value.trim_matches(is_space);
+    let unquoted = QUOTES.iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    (unquoted.unwrap_or(value), rest)
+}
+
+fn after_line(text: &str) -> &str {
+    text.split_once(LINE_ENDS).map_or("", |(_, rest)| rest)
+}
+
+/// JavaScript counts a byte order mark as a space.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn pairs(text: &str) -> Vec<(&str, &str)> {
+        assignments(text).collect()
+    }
+
     #[test]
     fn reads_the_forms_that_people_write() {
-        let text = "# note=1\r\nexport A=1\r\n  B = two words # why\r\n\r\nC='x # y'\rD=\"a\\\"b\"\nE=\n";
-        let pairs: Vec<_> = assignments(text).collect();
-        assert_eq!(pairs, [("A", "1"), ("B", "two words"), ("C", "x # y"), ("D", "a\\\"b"), ("E", "")]);
+        let text = "# note=1\r\nexport A=1\r\n  B = two words # why\r\n\r\nC='x # y'\rD=\"a\\\"b\"\nE=\nF: 6\nG:7";
+        assert_eq!(
+            pairs(text),
+            [("A", "1"), ("B", "two words"), ("C", "x # y"), ("D", "a\\\"b"), ("E", ""), ("F", "6")]
+        );
+    }
+
+    #[test]
+    fn ends_a_value_where_dotenv_does() {
+        assert_eq!(pairs("A=x#c\nB==x\n1C=3"), [("A", "x"), ("B", "=x"), ("1C", "3")]);
+        assert_eq!(pairs("A=\"C:\\dir\\\"\nB=\"2\""), [("A", "C:\\dir\\"), ("B", "2")]);
+        assert_eq!(pairs("A=\"open\nB=2\nC=\"3\""), [("A", "\"open"), ("B", "2"), ("C", "3")]);
     }
 
     #[test]
     fn lines_inside_a_value_are_not_names() {
-        let text = "A=\"one\ninner=two\"\nKEY=-----BEGIN X-----\nbody=\n-----END X-----\npadded==\nB=2";
+        let text = "A=\"one\ninner=two\"\nKEY=-----BEGIN X-----\nbody\npadded==\n-----END X-----\nB=2";
         assert_eq!(assignments(text).map(|(name, _)| name).collect::<Vec<_>>(), ["A", "KEY", "B"]);
+    }
+
+    #[test]
+    fn the_start_of_a_key_hides_no_later_line() {
+        assert_eq!(pairs("# it starts with -----BEGIN\nA=1"), [("A", "1")]);
+        assert_eq!(pairs("KEY=-----BEGIN X\nA=1\n-----END X"), [("KEY", "-----BEGIN X"), ("A", "1")]);
     }
 }
