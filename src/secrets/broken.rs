@@ -56,5 +56,5 @@ fn toml_values(text: &str) -> Vec<Span> {
 }
 
 fn is_plain_key(key: &str) -> bool {
-    key.len() <= 48 && key.chars().all(|c| c.is_alphanumeric() || "_-.$".contains(c)) && !super::judge::is_opaque(key)
+    key.len() <= 48 && key.chars().all(|c| c.is_alphanumeric() || "_-.$".contains(c)) && !super::looks::is_opaque(key)
 }

@@ -1,8 +1,10 @@
 //! Judges a value by its looks and by the name that it is given to.
 
+use super::looks::{self, is_base64, is_dummy, is_opaque, is_typed_password, longest_run};
 use super::names::Meaning;
 use crate::base::prose::is_one_of;
-use crate::values::{path, placeholder, template};
+use crate::values::template::{self, Form, Variable};
+use crate::values::{path, placeholder};
 
 pub const CREDENTIAL: &str = "a credential";
 pub const PASSWORD: &str = "a password";
@@ -22,41 +24,32 @@ pub enum Verdict {
 }
 
 pub fn named(value: &str, meaning: Meaning) -> Verdict {
-    if matches!(meaning, Meaning::Identifier | Meaning::Neutral) || value.is_empty() || is_one_of(value, SETTINGS) {
+    if !meaning.suggests_credential() || value.is_empty() || is_one_of(value, SETTINGS) {
         return Verdict::Harmless;
-    }
-    // Someone typed the real thing inside the template's brackets.
-    let unwrapped = value.trim_start_matches(['<', '$', '{']).trim_end_matches(['>', '}']);
-    let is_wrapped = unwrapped.len() + 2 <= value.len() && unwrapped.len() >= 20 && is_base64(unwrapped);
-    if is_wrapped
-        && is_opaque(unwrapped)
-        && unwrapped.contains(char::is_lowercase)
-        && placeholder::find(unwrapped).is_none()
-    {
+    } else if is_key_in_brackets(value) {
         return Verdict::Report(CREDENTIAL);
-    }
-    if is_reference(value) || is_only_placeholder(value) {
+    } else if is_reference(value) || is_only_placeholder(value) {
         return Verdict::Harmless;
     }
-    let is_address = value.contains("://") || (path::looks_like_path(value) && !is_base64(value));
-    let is_stand_in = placeholder::find(value).is_some() || is_dummy(value) || value.contains("${");
+    let is_address = is_url(value) || is_path(value);
+    let is_stand_in = has_placeholder(value) || is_dummy(value) || value.contains("${");
     let has_digit_and_letter = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
     let is_one_word = !value.contains(' ');
+    let is_generated = || (value.len() >= 12 && is_opaque(value)) || looks::is_grouped_code(value);
     match meaning {
         Meaning::Password if is_address || is_stand_in || is_one_of(value, STOCK_PASSWORDS) || value.len() < 4 => {
             Verdict::Hide
         }
         Meaning::Password => Verdict::Report(PASSWORD),
-        _ if is_address && !value.contains("://") && looks_typed(path::file_name(value)) => Verdict::Hide,
         _ if is_address => Verdict::Harmless,
         _ if is_stand_in => Verdict::Hide,
-        Meaning::Token if (value.len() >= 12 && is_opaque(value)) || looks_typed(value) => Verdict::Report(CREDENTIAL),
+        Meaning::Token if is_generated() || is_typed_password(value) => Verdict::Report(CREDENTIAL),
         Meaning::Token if is_one_word && has_digit_and_letter && longest_run(value) >= 16 => {
             Verdict::Report(CREDENTIAL)
         }
         Meaning::Token => Verdict::Hide,
         _ if is_one_word && value.len() >= 20 && is_opaque(value) => Verdict::Report(CREDENTIAL),
-        _ if value.len() >= 8 => Verdict::Hide,
+        _ if value.len() >= 8 || (value.len() >= 6 && has_digit_and_letter) => Verdict::Hide,
         _ => Verdict::Harmless,
     }
 }
@@ -66,95 +59,78 @@ pub fn anonymous(value: &str) -> Verdict {
     if value.len() < 8 || value.starts_with('-') {
         return Verdict::Harmless;
     } else if !is_base64(value) {
-        return if looks_typed(value) { Verdict::Hide } else { Verdict::Harmless };
+        return if is_typed_password(value) && !is_reference(value) { Verdict::Hide } else { Verdict::Harmless };
     }
-    let is_commit = value.len() == 40 && is_hex(value);
-    let could_be_an_id = is_uuid(value) || is_commit || value.starts_with("0x");
-    if longest_run(value) >= 28 && is_opaque(value) && !could_be_an_id && !value.contains('/') && !is_dummy(value) {
+    let is_commit = value.len() == 40 && looks::is_hex(value);
+    let could_be_an_id = is_commit || value.starts_with("0x");
+    if looks::is_as_long_as_a_key(value) && !could_be_an_id && !value.contains('/') && !is_dummy(value) {
         return Verdict::Report(CREDENTIAL);
     }
-    let mixes_kinds = longest_run(value) == value.len() && pieces(value) > 2;
     let is_encoded = is_opaque(value) && (!value.contains('/') || (value.len() >= 40 && !value.contains('-')));
-    if mixes_kinds || is_encoded { Verdict::Hide } else { Verdict::Harmless }
+    let is_suspect = is_encoded || looks::is_mixed_word(value) || looks::is_grouped_code(value);
+    if is_suspect { Verdict::Hide } else { Verdict::Harmless }
 }
 
-/// A password as people make them up: letters, a digit and a symbol, in one word.
-fn looks_typed(value: &str) -> bool {
-    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
-    value.len() >= 8
-        && has(|byte| b"!#%&?$".contains(byte))
-        && has(u8::is_ascii_digit)
-        && has(u8::is_ascii_alphabetic)
-        && !has(|byte| b" /\\{=".contains(byte))
-}
-
-/// Whether part of `text` looks generated, and not like words.
-pub fn is_opaque(text: &str) -> bool {
-    runs(text).any(|run| {
-        if run.len() < 10 {
-            return false;
+/// Otherwise it is more likely part of a password, such as `pa$sword` or `5%OFF%`.
+pub fn is_meant_as_variable(variable: &Variable) -> bool {
+    match variable.form {
+        Form::Dollar | Form::Percent => {
+            let has_digit = variable.name.contains(char::is_numeric);
+            is_upper_snake(variable.name) && (variable.name.contains('_') || !has_digit) && variable.name.len() >= 3
         }
-        let pieces = pieces(run);
-        let vowels = run.bytes().filter(|byte| b"aeiouAEIOU".contains(byte)).count();
-        let is_hash = is_hex(run) && run.len() >= 12 && pieces > 1;
-        is_hash || (pieces >= 3 && (run.len() * 2 < pieces * 7 || vowels * 4 < run.len()))
-    }) || is_uuid(text)
+        Form::Other => !is_opaque(variable.name) && variable.name.bytes().all(is_plain),
+        _ => true,
+    }
 }
 
-pub fn is_uuid(text: &str) -> bool {
-    text.len() == 36 && text.split('-').all(is_hex) && text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-}
-
-/// Made up for an example: `sk-1234567890`, one letter repeated, or saying so.
-pub fn is_dummy(value: &str) -> bool {
-    let longest = runs(value).max_by_key(|run| run.len()).unwrap_or(value).as_bytes();
-    let steps = longest.windows(2).filter(|pair| pair[1] == pair[0] || pair[1] == pair[0].wrapping_add(1)).count();
-    (longest.len() >= 8 && steps * 10 >= longest.len() * 8)
-        || value.ends_with("EXAMPLE")
-        || value.ends_with("EXAMPLEKEY")
-}
-
-pub fn is_hex(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+/// Someone typed the real thing inside a template's brackets.
+fn is_key_in_brackets(value: &str) -> bool {
+    let inside = value.trim_start_matches(['<', '$', '{']).trim_end_matches(['>', '}']);
+    let is_wrapped = inside.len() + 2 <= value.len() && inside.len() >= 20 && is_base64(inside);
+    is_wrapped && is_opaque(inside) && inside.contains(char::is_lowercase) && placeholder::find(inside).is_none()
 }
 
 /// Variables and nothing else of substance, or the name of one.
 fn is_reference(value: &str) -> bool {
-    let is_upper_snake = |name: &str| template::is_name(name) && !name.contains(|c: char| c.is_ascii_lowercase());
-    let remainder = template::expand(value, |variable| {
-        let is_spelt_as_one = !matches!(variable.form, template::Form::Dollar | template::Form::Percent);
-        let is_spelt_as_one = is_spelt_as_one && !(variable.form == template::Form::Other && is_opaque(variable.name));
-        (is_spelt_as_one || (is_upper_snake(variable.name) && !is_opaque(variable.name))).then_some("")
-    });
+    let remainder = template::expand(value, |variable| is_meant_as_variable(variable).then_some(""));
+    let runs_a_program = |command: &str| command.ends_with(')') || command.bytes().all(is_plain);
     (remainder.len() < value.len() && longest_run(&remainder) == 0)
-        || (is_upper_snake(value) && value.contains('_') && !is_opaque(value) && !value.contains(char::is_numeric))
-        || value.starts_with("$(")
+        || (is_upper_snake(value) && value.contains('_') && !value.contains(char::is_numeric))
+        || value.strip_prefix("$(").is_some_and(runs_a_program)
         || value.starts_with("${{ secrets.")
         || value.starts_with("process.env.")
 }
 
+fn is_upper_snake(name: &str) -> bool {
+    template::is_name(name) && !name.contains(|c: char| c.is_ascii_lowercase()) && !is_opaque(name)
+}
+
+/// A generated password may have `<` and `>` in it, with other symbols around.
+fn has_placeholder(value: &str) -> bool {
+    placeholder::find(value).is_some() && !value.contains(['!', '#', '^', '&', '~', '`', '%', '+', ';', '|', '?'])
+}
+
 fn is_only_placeholder(value: &str) -> bool {
-    placeholder::find(value).is_some_and(|range| range.len() == value.len()) && !is_opaque(value) && !looks_typed(value)
+    placeholder::find(value).is_some_and(|range| range.len() == value.len())
+        && has_placeholder(value)
+        && !is_opaque(value)
+        && !is_typed_password(value)
 }
 
-fn is_base64(text: &str) -> bool {
-    text.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/_-".contains(&byte))
-        && !(text.starts_with('/') && text.matches('/').count() * 12 > text.len())
+fn is_url(value: &str) -> bool {
+    value.split_once("://").is_some_and(|(scheme, _)| template::blanked(scheme).bytes().all(is_plain))
 }
 
-fn runs(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric())
+/// A generated password may start with a slash too.
+fn is_path(value: &str) -> bool {
+    let is_usual = |c: char| !c.is_ascii() || is_plain(c as u8) || " \\~@()".contains(c);
+    let has_plain_name = || path::file_name(value).contains('.') || !is_opaque(path::file_name(value));
+    path::looks_like_path(value)
+        && !is_base64(value)
+        && template::blanked(value).chars().all(is_usual)
+        && has_plain_name()
 }
 
-fn longest_run(text: &str) -> usize {
-    runs(text).map(str::len).max().unwrap_or(0)
-}
-
-/// How many words and numbers a run falls into: `getUser2` is three.
-fn pieces(run: &str) -> usize {
-    let starts_piece = |pair: &&[u8]| {
-        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-            || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-    };
-    1 + run.as_bytes().windows(2).filter(starts_piece).count()
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_-.:/+".contains(&byte)
 }

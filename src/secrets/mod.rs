@@ -1,17 +1,24 @@
 //! Finds credentials. What is surely one is reported; what might be one is only hidden.
 
+mod arguments;
+mod assignment;
 mod broken;
+mod identifier;
 mod judge;
 mod login;
+mod looks;
 mod names;
 mod scan;
 mod shapes;
+#[cfg(test)]
+mod tests;
+mod walk;
 
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
-use crate::syntax::{Format, Node, Parsed, Source, Span, Text, Value};
+use crate::syntax::{Format, Parsed, Source, Span, Text};
 pub use judge::PASSWORD;
 use names::Meaning;
 use scan::{Place, Scanner};
@@ -28,10 +35,10 @@ pub struct Secret {
 pub fn conceal(source: &Arc<Source>, format: Format, parsed: &Parsed) -> Vec<Secret> {
     let mut scanner = Scanner::default();
     if let Some(root) = &parsed.root {
-        visit(&mut scanner, root, None, Place::Prose);
+        walk::node(&mut scanner, root, None, Place::Prose);
     }
     for duplicate in &parsed.duplicates {
-        visit(&mut scanner, &duplicate.lost.value, Some(&duplicate.lost.key), place_within(&duplicate.lost.key));
+        walk::member(&mut scanner, &duplicate.lost, Place::Prose);
     }
     for &comment in &parsed.comments {
         scanner.value(&Text::verbatim(source, comment), None, Place::Prose);
@@ -46,21 +53,25 @@ pub fn is_credential_name(name: &str) -> bool {
     matches!(names::meaning(name), Meaning::Password | Meaning::Token)
 }
 
-/// For text that has no structure: an allowlist, or what a server wrote.
+/// For a list with a command or a URL on each line.
 pub fn conceal_lines(source: &Arc<Source>) {
-    let mut scanner = Scanner::default();
-    let whole = Text::verbatim(source, source.whole());
-    for line in whole.raw().lines() {
-        scanner.value(&whole.part(line), None, Place::Prose);
-    }
-    finish(source, scanner);
+    conceal_each_line(source, Place::Line);
 }
 
 /// `text` from outside any file, fit to be shown.
 pub fn masked(text: &str) -> String {
     let source = Source::detached(text);
-    conceal_lines(&source);
+    conceal_each_line(&source, Place::Prose);
     source.masked(source.whole())
+}
+
+fn conceal_each_line(source: &Arc<Source>, place: Place) {
+    let mut scanner = Scanner::default();
+    let whole = Text::verbatim(source, source.whole());
+    for line in whole.raw().lines() {
+        scanner.value(&whole.part(line), None, place);
+    }
+    finish(source, scanner);
 }
 
 fn finish(source: &Arc<Source>, scanner: Scanner) -> Vec<Secret> {
@@ -93,35 +104,4 @@ fn repeats(text: &str, secrets: &[Secret]) -> Vec<Span> {
         |_| vec![Span::new(0, text.len())],
         |searcher| searcher.find_iter(text).map(|found| found.range().into()).collect(),
     )
-}
-
-fn place_within(key: &Text) -> Place {
-    match key.raw() {
-        "env" | "headers" | "http_headers" | "environment" | "default" => Place::Setting,
-        "args" => Place::Argument,
-        _ => Place::Prose,
-    }
-}
-
-fn visit(scanner: &mut Scanner, node: &Node, name: Option<&Text>, place: Place) {
-    match &node.value {
-        Value::String(text) => scanner.value(text, name, place),
-        Value::Number => scanner.number(node, name),
-        Value::Array(items) if place == Place::Argument => {
-            let mut flag = None;
-            for item in items.iter() {
-                visit(scanner, item, flag, place);
-                flag = item.text().filter(|text| text.raw().starts_with('-') && !text.raw().contains('='));
-            }
-        }
-        Value::Array(items) => items.iter().for_each(|item| visit(scanner, item, name, place)),
-        Value::Object(members) => {
-            for member in members.iter() {
-                scanner.key(&member.key);
-                let inner = if place == Place::Setting { place } else { place_within(&member.key) };
-                visit(scanner, &member.value, Some(&member.key), inner);
-            }
-        }
-        Value::Null | Value::Bool(_) | Value::Date => {}
-    }
 }

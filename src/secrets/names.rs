@@ -8,46 +8,83 @@ pub enum Meaning {
     Password,
     /// A value that looks generated is a secret.
     Token,
-    /// The name mentions a credential without being one's name, as in `API_KEY_PROD`.
+    /// The name mentions a credential without being one's name, as in `API_KEY_BILLING`.
     Related,
-    /// The value identifies something, or says where a credential is kept.
-    Identifier,
+    /// The value says where a credential is kept, or is a public one. It may still be the secret, by mistake.
+    Pointer,
+    /// The value names a tool, a package, a host or the like.
+    Name,
+    /// The value is an id, which may be as long as a key.
+    Id,
     Neutral,
 }
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase"];
-const SHORT_PASSWORDS: &[&str] = &["pass", "pwd", "pw"];
+impl Meaning {
+    pub fn suggests_credential(self) -> bool {
+        matches!(self, Self::Password | Self::Token | Self::Related)
+    }
+}
+
+/// These may end a longer word, as in `PGPASSWORD`.
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "mnemonic", "pass", "pwd"];
 const TOKENS: &[&str] = &["token", "secret", "key", "authorization", "credential", "credentials", "cookie", "bearer"];
-const SHORT_TOKENS: &[&str] = &["pat", "auth", "jwt", "sig", "signature", "session", "tokens", "keys", "secrets"];
-const IDENTIFIERS: &[&str] = &[
-    "id", "ids", "uuid", "guid", "sha", "hash", "digest", "checksum", "commit", "rev", "revision", "ref", "project",
-    "tenant", "account", "org", "workspace", "database", "address", "version", "name", "file", "path", "dir", "model",
-    "method", "type", "mode", "env", "var", "fingerprint", "page", "folder", "bucket", "team", "app", "subscription",
+/// Words that merely end as one of those does.
+const LOOK_ALIKES: &[&str] = &["bypass", "compass", "overpass", "multipass", "askpass", "sshpass", "oldpwd", "hotkey"];
+/// These count only as whole words.
+const SHORT_PASSWORDS: &[&str] = &["pw", "phrase"];
+const SHORT_TOKENS: &[&str] =
+    &["pat", "auth", "jwt", "sig", "signature", "session", "tokens", "keys", "secrets", "creds", "cookies", "salt"];
+
+const IDS: &[&str] = &["id", "ids", "uuid", "guid", "sha", "digest", "checksum", "commit", "rev", "revision"];
+const NAMES: &[&str] = &[
+    "name", "ref", "project", "tenant", "account", "org", "workspace", "database", "version", "model", "bucket",
+    "team", "subscription", "host", "hostname", "region", "cluster", "context", "namespace", "repo", "package",
+    "image", "server", "servers", "tool", "tools", "toolsets", "allow", "allowlist", "allowed", "approve", "deny",
+    "ask", "excluded",
 ];
-const NOT_SECRET: &[&str] = &["public", "publishable", "pub", "anon"];
+const POINTERS: &[&str] = &[
+    "hash", "address", "file", "path", "dir", "method", "type", "mode", "env", "var", "fingerprint", "page", "folder",
+    "app",
+];
+
+/// `API_KEY_PROD` is as much a key as `API_KEY`.
+const VARIANTS: &[&str] = &["prod", "production", "staging", "dev", "test", "local", "old", "new", "ro", "rw", "value"];
+/// With one of these in it, a name is that of a public key, a limit or a switch.
+const NOT_SECRET: &[&str] = &["public", "publishable", "pub", "anon", "max", "min", "no", "skip", "disable"];
 /// A key of one of these is an id.
 const KEYED: &[&str] = &["project", "partition", "sort", "primary", "cache", "issue", "space"];
 
 pub fn meaning(name: &str) -> Meaning {
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == '-');
-    let ends_with_one_of = |suffixes: &[&str]| suffixes.iter().any(|suffix| ends_with(name, suffix));
-    let last = words(name).last().unwrap_or(name);
+    let words =
+        || words(name).map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|word| !word.is_empty());
+    let Some(last) = words().reduce(|last, word| if is_one_of(word, VARIANTS) { last } else { word }) else {
+        return Meaning::Neutral;
+    };
+    let mentions_credential = || words().any(|word| is_one_of(word, PASSWORDS) || is_one_of(word, TOKENS));
+    let ends_with_one_of =
+        |suffixes: &[&str]| suffixes.iter().any(|suffix| ends_with(last, suffix)) && !is_one_of(last, LOOK_ALIKES);
     if ends_with_one_of(PASSWORDS) || is_one_of(last, SHORT_PASSWORDS) {
-        Meaning::Password
+        if name.starts_with("--no-") { Meaning::Neutral } else { Meaning::Password }
     } else if ends_with_one_of(TOKENS) || is_one_of(last, SHORT_TOKENS) {
         let is_id = |(thing, key): (&str, &str)| is_one_of(thing, KEYED) && is_one_of(key, &["key", "keys"]);
-        if words(name).any(|word| is_one_of(word, NOT_SECRET)) || words(name).zip(words(name).skip(1)).any(is_id) {
-            Meaning::Identifier
-        } else {
-            Meaning::Token
-        }
-    } else if is_one_of(last, IDENTIFIERS) {
-        Meaning::Identifier
-    } else if last.len() < name.len() && words(name).any(|word| is_one_of(word, PASSWORDS) || is_one_of(word, TOKENS)) {
+        let is_harmless = words().any(|word| is_one_of(word, NOT_SECRET)) || words().zip(words().skip(1)).any(is_id);
+        if is_harmless { Meaning::Pointer } else { Meaning::Token }
+    } else if is_one_of(last, IDS) {
+        let opens_something = mentions_credential() || words().any(|word| is_one_of(word, &["session", "app"]));
+        if opens_something { Meaning::Pointer } else { Meaning::Id }
+    } else if is_one_of(last, NAMES) {
+        if mentions_credential() { Meaning::Pointer } else { Meaning::Name }
+    } else if is_one_of(last, POINTERS) {
+        Meaning::Pointer
+    } else if mentions_credential() {
         Meaning::Related
     } else {
         Meaning::Neutral
     }
+}
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || character == '-'
 }
 
 fn ends_with(name: &str, suffix: &str) -> bool {

@@ -2,25 +2,28 @@
 
 use std::ops::Range;
 
+use super::arguments::{Role, words};
 use super::judge::{self, CREDENTIAL, Verdict};
 use super::login::{self, Login};
-use super::names::{Meaning, meaning};
-use super::{Secret, shapes};
+use super::names::{self, Meaning, meaning};
+use super::{Secret, assignment, identifier, looks, shapes};
 use crate::base::prose::is_one_of;
 use crate::syntax::{Node, Span, Text};
 use crate::values::{placeholder, template};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
-    /// An environment variable or a header.
+    /// One value, spaces and all: a variable, a header, a URL or an argument.
     Setting,
-    Argument,
+    /// The name of a server, a tool or a package.
+    Name,
+    /// A command with its arguments.
+    Line,
     Prose,
 }
 
-/// What follows a name in an error message, as in "token: undefined".
-const COMPLAINTS: &[&str] = &["undefined", "missing", "required", "environment"];
-const SCHEMES: [&str; 5] = ["Bearer ", "bearer ", "Basic ", "Token ", "token "];
+/// What follows a name in an error message, as in "token: undefined" and "--token is required".
+const COMPLAINTS: &[&str] = &["undefined", "missing", "required", "environment", "is", "or", "must", "flag", "option"];
 
 #[derive(Default)]
 pub struct Scanner {
@@ -30,16 +33,14 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn key(&mut self, key: &Text) {
-        if key.raw().len() >= 12 {
-            self.generated_words(key, None);
-        }
+        self.generated_words(key, None, Place::Name);
     }
 
     pub fn number(&mut self, number: &Node, name: Option<&Text>) {
         let is_secret = |name: &Text| match meaning(name.raw()) {
             Meaning::Password | Meaning::Token => true,
             Meaning::Related => number.at.raw().len() >= 8,
-            Meaning::Identifier | Meaning::Neutral => false,
+            _ => false,
         };
         if name.is_some_and(is_secret) {
             self.hidden.push(number.at.span);
@@ -47,20 +48,102 @@ impl Scanner {
     }
 
     pub fn value(&mut self, text: &Text, name: Option<&Text>, place: Place) {
-        let meaning = name.map_or(Meaning::Neutral, |name| meaning(name.raw()));
-        let is_next_flag = place == Place::Argument && text.raw().starts_with("--");
-        if !matches!(meaning, Meaning::Identifier | Meaning::Neutral) && !is_next_flag {
-            self.named(text, name, meaning);
-        } else if place != Place::Prose {
-            match judge::anonymous(text.raw()) {
-                Verdict::Report(_) if meaning == Meaning::Identifier => self.record(text, name, Verdict::Hide),
-                verdict => self.record(text, name, verdict),
+        if is_only_variable(text.raw()) {
+            return;
+        }
+        let place = if place == Place::Line { place } else { self.whole_value(text, name, place) };
+        self.parts(text, name, place);
+    }
+
+    /// One item of a list of arguments.
+    pub fn argument(&mut self, word: &Text, role: Role, previous: Option<&Text>) {
+        let place = self.word(word, role, previous);
+        self.parts(word, previous.filter(|_| role == Role::Value), place);
+    }
+
+    /// Judges a word of a command line as a whole, and says what kind of text it turned out to be.
+    fn word(&mut self, word: &Text, role: Role, previous: Option<&Text>) -> Place {
+        self.password_after_flag(word, role, previous);
+        match role {
+            Role::Script => Place::Line,
+            Role::Value => self.whole_value(word, previous, Place::Setting),
+            Role::Package if identifier::is_name(word.raw()) => self.whole_value(word, None, Place::Name),
+            _ => self.whole_value(word, None, Place::Setting),
+        }
+    }
+
+    fn password_after_flag(&mut self, word: &Text, role: Role, flag: Option<&Text>) {
+        match role {
+            Role::Password => self.named(word, None, Meaning::Token),
+            Role::JoinedPassword => self.named(&word.slice("-p".len()..), None, Meaning::Token),
+            Role::Login if let Some(login) = login::after_flag(word.raw()) => self.login(word, flag, login),
+            _ => {}
+        }
+    }
+
+    /// Judges `text` by its name or else by its looks, and says what kind of text it turned out to be.
+    fn whole_value(&mut self, text: &Text, name: Option<&Text>, place: Place) -> Place {
+        let (raw, meaning) = (text.raw(), name.map_or(Meaning::Neutral, |name| meaning(name.raw())));
+        let place = match meaning {
+            _ if meaning.suggests_credential() => {
+                self.named(text, name, meaning);
+                place
+            }
+            Meaning::Name | Meaning::Id if identifier::is_name(raw) => Place::Name,
+            _ if place == Place::Setting && identifier::is_package(raw) => Place::Name,
+            _ if place == Place::Prose => place,
+            _ => {
+                match judge::anonymous(raw) {
+                    Verdict::Report(_) if meaning == Meaning::Pointer => self.record(text, name, Verdict::Hide),
+                    Verdict::Hide if place == Place::Name => {}
+                    verdict => self.record(text, name, verdict),
+                }
+                place
+            }
+        };
+        if !(meaning == Meaning::Id && looks::is_hex(raw)) {
+            self.generated_words(text, name, place);
+        }
+        place
+    }
+
+    /// Looks for the credentials that other text surrounds.
+    fn parts(&mut self, text: &Text, name: Option<&Text>, place: Place) {
+        let bytes = text.raw().as_bytes();
+        if place == Place::Line {
+            self.command_line(text, 0);
+        }
+        let mut signs = memchr::memchr3_iter(b'=', b':', b' ', bytes);
+        let has_sign = signs.any(|at| !bytes[at..].starts_with(b"://"));
+        if !has_sign && !text.raw().contains("://") {
+            return;
+        }
+        if place != Place::Line && (text.raw().starts_with('-') || text.raw().contains(" -")) {
+            for (word, role, previous) in words(text) {
+                self.password_after_flag(&word, role, previous.as_ref());
             }
         }
-        self.generated_words(text, name);
-        self.assignments(text);
-        self.logins(text, name);
+        if has_sign && place != Place::Name {
+            self.assignments(text, place);
+        }
+        if memchr::memchr(b'@', bytes).is_some() {
+            self.logins(text, name, place);
+        }
         self.private_key(text, name);
+    }
+
+    /// `depth` counts the quotes around `line`.
+    fn command_line(&mut self, line: &Text, depth: usize) {
+        const DEEPEST_QUOTE: usize = 2;
+        if !line.raw().contains(char::is_whitespace) || depth > DEEPEST_QUOTE {
+            let place = if identifier::is_name(line.raw()) { Place::Name } else { Place::Setting };
+            return self.generated_words(line, None, place);
+        }
+        for (word, role, previous) in words(line) {
+            if self.word(&word, role, previous.as_ref()) == Place::Line {
+                self.command_line(&word, depth + 1);
+            }
+        }
     }
 
     fn record(&mut self, value: &Text, name: Option<&Text>, verdict: Verdict) {
@@ -73,8 +156,8 @@ impl Scanner {
     }
 
     fn named(&mut self, text: &Text, name: Option<&Text>, meaning: Meaning) {
-        let raw = text.raw().trim();
-        let value = SCHEMES.iter().find_map(|scheme| raw.strip_prefix(scheme)).unwrap_or(raw).trim();
+        let whole = text.raw().trim();
+        let value = if meaning == Meaning::Password { whole } else { assignment::without_scheme(whole) };
         self.record(&text.part(value), name, judge::named(value, meaning));
         for default in template::variables(value).filter_map(|variable| variable.default) {
             self.record(&text.part(default), name, judge::named(default, meaning));
@@ -82,8 +165,11 @@ impl Scanner {
     }
 
     /// Tokens of a known shape, and any other word that looks generated.
-    fn generated_words(&mut self, text: &Text, name: Option<&Text>) {
+    fn generated_words(&mut self, text: &Text, name: Option<&Text>, place: Place) {
         let raw = text.raw();
+        if raw.len() < looks::SHORTEST_GENERATED {
+            return;
+        }
         let mut token_end = 0;
         for range in word_ranges(raw) {
             let (before, word) = (&raw[..range.start], &raw[range.clone()]);
@@ -92,9 +178,12 @@ impl Scanner {
             } else if let Some((length, kind)) = shapes::token_at(&raw[range.start..]) {
                 token_end = range.start + length;
                 let token = text.slice(range.start..token_end);
-                let is_made_up = judge::is_dummy(token.raw()) || placeholder::find(token.raw()).is_some();
+                let is_made_up = looks::is_dummy(token.raw()) || placeholder::find(token.raw()).is_some();
                 self.record(&token, name, if is_made_up { Verdict::Hide } else { Verdict::Report(kind) });
-            } else if word.len() >= 10 && judge::is_opaque(word) && !is_revision(before, word) {
+            } else if word.len() >= looks::SHORTEST_GENERATED
+                && looks::is_opaque(word)
+                && !identifier::stands_at(raw, range.clone(), place == Place::Name)
+            {
                 let verdict = if opens_url(before, word) { Verdict::Report(CREDENTIAL) } else { Verdict::Hide };
                 self.record(&text.part(word), name, verdict);
                 self.hidden.push(text.span_of(rest_of_base64(raw, range)));
@@ -103,59 +192,55 @@ impl Scanner {
     }
 
     /// `name=value` in its many spellings, where the name suggests a credential.
-    fn assignments(&mut self, text: &Text) {
+    fn assignments(&mut self, text: &Text, place: Place) {
         let raw = text.raw();
         // Each value is judged once, which keeps a long line of assignments linear.
         let mut judged_to = 0;
         for range in word_ranges(raw) {
-            let (word, following) = (&raw[range.clone()], &raw[range.end..]);
-            let Some(start) = value_start(word, following).filter(|_| range.start >= judged_to) else { continue };
-            let (separator, rest) = following.split_at(start);
-            let meaning = match meaning(word) {
-                // Azure Functions takes its key as `?code=`.
-                Meaning::Neutral if word == "code" && raw[..range.start].ends_with(['?', '&']) => Meaning::Related,
-                Meaning::Identifier | Meaning::Neutral => continue,
-                meaning => meaning,
-            };
-            let value = value_at(separator, rest);
-            // In running text, "password: see the wiki" assigns nothing.
-            let is_prose =
-                !separator.contains(['=', '"', '\'', '-']) && !word.starts_with('-') && !judge::is_opaque(value);
-            if is_prose && is_one_of(value, COMPLAINTS) {
+            let (name, following) = (&raw[range.clone()], &raw[range.end..]);
+            if range.start < judged_to || !assignment::may_follow(name, following) {
                 continue;
             }
-            let hidden_before = self.hidden.len();
-            self.named(&text.part(value), Some(&text.part(word)), if is_prose { Meaning::Related } else { meaning });
-            judged_to = range.end + start + value.len();
-            // A whole argument's value may hold spaces and punctuation, so nothing says where it ends.
-            if range.start == 0 && separator == "=" && self.hidden.len() > hidden_before {
-                self.hidden.push(text.part(rest).span());
+            let meaning = match meaning(name) {
+                // Azure Functions takes its key as `?code=`.
+                Meaning::Neutral if name == "code" && raw[..range.start].ends_with(['?', '&']) => Meaning::Related,
+                meaning if meaning.suggests_credential() => meaning,
+                _ => continue,
+            };
+            let Some(found) = assignment::after(raw, range, place == Place::Setting) else { continue };
+            let is_prose = found.may_be_prose && !looks::is_opaque(found.value);
+            if (is_prose || (place == Place::Prose && following.starts_with(' '))) && is_one_of(found.value, COMPLAINTS)
+            {
+                continue;
             }
+            self.named(
+                &text.part(found.value),
+                Some(&text.part(name)),
+                if is_prose { Meaning::Related } else { meaning },
+            );
+            judged_to = found.value.as_ptr().addr() + found.value.len() - raw.as_ptr().addr();
         }
     }
 
-    /// A user's name with a password: in a URL, in a DSN, or after `--user`.
-    fn logins(&mut self, text: &Text, name: Option<&Text>) {
-        let is_user_flag = name.is_some_and(|name| matches!(name.raw(), "-u" | "--user" | "--login"));
-        let may_be_address = text.raw().contains('@') && text.raw().contains([':', '/']);
-        if !is_user_flag && !may_be_address {
-            return;
+    /// A user's name with a password, in a URL or a DSN.
+    fn logins(&mut self, text: &Text, name: Option<&Text>, place: Place) {
+        let raw = text.raw();
+        let whole = (place == Place::Setting).then_some(raw);
+        let in_dsns = whole.into_iter().chain(raw.split_whitespace()).filter_map(login::without_scheme);
+        for login in login::in_urls(raw, place != Place::Prose).chain(in_dsns) {
+            self.login(text, name, login);
         }
-        let addresses = text.raw().split([' ', '"']).filter_map(login::find);
-        let by_flag = is_user_flag.then(|| login::after_flag(text.raw())).flatten();
-        for Login { user, password, is_sure } in addresses.chain(by_flag) {
-            match password {
-                Some(password) if is_sure && password != user => {
-                    self.named(&text.part(password), name, Meaning::Password)
-                }
-                Some(password) => self.hidden.push(text.part(password).span()),
-                None => {}
-            }
-            // A token can stand in the user's place.
-            if user.len() >= 12 && !user.contains(['.', '$', '-', '_']) || judge::is_opaque(user) && password.is_none()
-            {
-                self.named(&text.part(user), name, Meaning::Related);
-            }
+    }
+
+    fn login(&mut self, text: &Text, name: Option<&Text>, Login { user, password, is_sure }: Login) {
+        match password {
+            Some(password) if is_sure && password != user => self.named(&text.part(password), name, Meaning::Password),
+            Some(password) => self.hidden.push(text.part(password).span()),
+            None => {}
+        }
+        // A token can stand in the user's place.
+        if user.len() >= 12 && !user.contains(['.', '$', '-', '_']) || looks::is_opaque(user) && password.is_none() {
+            self.named(&text.part(user), name, Meaning::Related);
         }
     }
 
@@ -171,20 +256,22 @@ impl Scanner {
     }
 }
 
-fn word_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    text.as_bytes().split(|&byte| !(byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')).filter_map(
-        move |word| {
-            let range = start..start + word.len();
-            start = range.end + 1;
-            (word.len() > 1).then_some(range)
-        },
-    )
+/// `${env:NAME}` or `Bearer ${NAME}`, which most settings are. The name is too short to be a token typed in its place.
+fn is_only_variable(text: &str) -> bool {
+    let braced =
+        text.strip_prefix("Bearer ").unwrap_or(text).strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    braced.map(|inside| inside.strip_prefix("env:").unwrap_or(inside)).is_some_and(|name| {
+        name.len() < shapes::SHORTEST_TOKEN && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+    })
 }
 
-/// An image digest or a git commit, which pins a version and opens nothing.
-fn is_revision(before: &str, word: &str) -> bool {
-    judge::is_hex(word) && (before.ends_with("sha256:") || (before.ends_with(['@', '#']) && word.len() <= 40))
+fn word_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    text.as_bytes().split(|&byte| !names::is_name_character(char::from(byte))).filter_map(move |word| {
+        let range = start..start + word.len();
+        start = range.end + 1;
+        (word.len() > 1).then_some(range)
+    })
 }
 
 /// Some services put the only key in the URL's path.
@@ -193,8 +280,8 @@ fn opens_url(before: &str, word: &str) -> bool {
     let is_long_enough = is_webhook || judge::anonymous(word) == Verdict::Report(CREDENTIAL);
     before.starts_with("http")
         && before.ends_with('/')
-        && !judge::is_hex(word)
-        && !judge::is_uuid(word)
+        && !looks::is_hex(word)
+        && !looks::is_uuid(word)
         && is_long_enough
 }
 
@@ -205,39 +292,4 @@ fn rest_of_base64(text: &str, word: Range<usize>) -> Range<usize> {
     let start = word.start - text.as_bytes()[..word.start].iter().rev().take(REACH).take_while(is_part).count();
     let end = word.end + text.as_bytes()[word.end..].iter().take(REACH).take_while(is_part).count();
     if text[start..end].contains('+') || text[end..].starts_with("==") { start..end } else { word }
-}
-
-/// Where the value begins in what follows a name: `=x`, `: x`, `":"x`, `:-x`, or a space after a flag.
-fn value_start(name: &str, following: &str) -> Option<usize> {
-    let after_name = following.trim_start_matches(['\\', '"', '\'']);
-    let after_sign = match after_name.trim_start_matches(' ') {
-        rest if rest.starts_with("://") => return None,
-        rest if rest.starts_with(":-") => &rest[2..],
-        rest if rest.starts_with(['=', ':']) => &rest[1..],
-        rest if name.starts_with('-') && rest.starts_with(',') => &rest[1..],
-        rest if rest.len() < following.len() && (name.starts_with('-') || name == "Bearer") => rest,
-        _ => return None,
-    };
-    let spaced = after_sign.trim_start_matches(' ');
-    let value = spaced.trim_start_matches('\\').strip_prefix(['"', '\'']).unwrap_or(spaced);
-    (!value.starts_with("--")).then_some(following.len() - value.len())
-}
-
-/// The value that `rest` starts with, given the `separator` that led up to it.
-fn value_at<'t>(separator: &str, rest: &'t str) -> &'t str {
-    if let Some(quote) = separator.chars().next_back().filter(|c| "\"'".contains(*c)) {
-        let backslashes = |text: &str| text.len() - text.trim_end_matches('\\').len();
-        let depth = backslashes(&separator[..separator.len() - 1]);
-        let closing = rest.match_indices(quote).find(|&(end, _)| backslashes(&rest[..end]) <= depth);
-        return rest[..closing.map_or(rest.len(), |(end, _)| end)].trim_end_matches('\\');
-    }
-    // ODBC puts a value with semicolons in braces.
-    if let Some(braced) = rest.strip_prefix('{').filter(|braced| !braced.starts_with(['"', '\\', '{'])) {
-        return braced.split('}').next().unwrap_or(braced);
-    }
-    let scheme = SCHEMES.iter().find(|scheme| rest.starts_with(*scheme)).map_or(0, |scheme| scheme.len());
-    let skipped = scheme + template::leading(&rest[scheme..]).map_or(0, |variable| variable.range.end);
-    let closes_default = separator.ends_with(":-");
-    let ends_value = |c: char| c.is_whitespace() || "&;\"',".contains(c) || (closes_default && c == '}');
-    &rest[..rest[skipped..].find(ends_value).map_or(rest.len(), |end| skipped + end)]
 }

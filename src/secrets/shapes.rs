@@ -1,5 +1,7 @@
 //! Tokens that say what they are.
 
+pub const SHORTEST_TOKEN: usize = 20;
+
 /// A prefix, the least number of characters after it, and the token's kind.
 const SHAPES: &[(&str, usize, &str)] = &[
     ("ghp_", 30, "a GitHub token"),
@@ -53,7 +55,6 @@ const SHAPES: &[(&str, usize, &str)] = &[
 
 /// The length and kind of the token that `text` starts with.
 pub fn token_at<'t>(text: &'t str) -> Option<(usize, &'static str)> {
-    const SHORTEST_TOKEN: usize = 20;
     // No shape has anything but these in its first characters, and nearly all other text does.
     let start = text.as_bytes().get(..SHORTEST_TOKEN)?;
     if !start.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')) {
@@ -67,7 +68,9 @@ pub fn token_at<'t>(text: &'t str) -> Option<(usize, &'static str)> {
         let body_of = |text: &'t str| text[prefix.len()..].split(|c| !in_alphabet(c)).next();
         // Judging by the start alone keeps a long run of near misses linear.
         let start = body_of(&text[..text.floor_char_boundary(128)])?;
-        if start.split(['_', '-']).all(|part| part.len() < 12) && !super::judge::is_uuid(start) {
+        let is_made_of_words =
+            start.contains('-') && start.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+        if is_made_of_words || (start.split(['_', '-']).all(|part| part.len() < 12) && !super::looks::is_uuid(start)) {
             return None;
         }
         let body = body_of(text)?;

@@ -44,6 +44,14 @@ fn hiding_places() -> Vec<Value> {
         command("docker|run|-e|TOKEN=HIDDEN|acme/a"),
         command("sh|-c|TOKEN='HIDDEN' acme"),
         json!({ "command": "acme", "args": "--token HIDDEN" }),
+        command("npx|mcp-remote|https://a.example/mcp|--header|Authorization: ApiKey HIDDEN"),
+        command("npx|mcp-remote|https://a.example/mcp|--header|Cookie: a=1; sid=HIDDEN"),
+        command("uvx|mcp-proxy|--headers|X-Api-Key|HIDDEN"),
+        command("acme --password|HIDDEN"),
+        command("acme|-u|root|-p|HIDDEN"),
+        command("sh|-c|curl -u app:HIDDEN https://a.example"),
+        json!({ "command": ["acme", "--password", "HIDDEN"] }),
+        json!({ "command": "acme", "env": [{ "name": "DB_PASSWORD", "value": "HIDDEN" }] }),
     ]
 }
 
@@ -75,6 +83,73 @@ fn a_typed_password_is_masked_too() {
         sandbox.run("check").expect(1, &["plaintext-secret"]).lacks(&password);
         sandbox.run("servers --format csv").expect(0, &["--password"]).lacks(&password);
     }
+}
+
+#[test]
+fn no_command_prints_any_part_of_a_password_with_symbols() {
+    let forms = [
+        "Server=db;User Id=sa;Password=HIDDEN;Encrypt=true",
+        "Driver={ODBC Driver 18};UID=sa;PWD={HIDDEN}",
+        "host=db user=app password=HIDDEN dbname=shop",
+        "cache:6379,password=HIDDEN,ssl=true",
+        "jdbc:mysql://db/shop?user=app&password=HIDDEN&useSSL=true",
+        "jdbc:sqlserver://db:1433;user=sa;password=HIDDEN",
+        "jdbc:oracle:thin:app/HIDDEN@//db:1521/shop",
+        "postgres://app:HIDDEN@db.example/shop",
+        "app:HIDDEN@tcp(db:3306)/shop",
+        "--env=DB_PASSWORD=HIDDEN",
+    ];
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut halves = Vec::new();
+    let mut entries = serde_json::Map::new();
+    for form in forms {
+        for symbol in "&,' ;@/#?:\"".chars() {
+            let [head, tail] = [(); 2].map(|()| format!("Z{}", random(&mut rng, HEX, 5)));
+            let argument = form.replace("HIDDEN", &format!("{head}{symbol}{tail}"));
+            entries.insert(format!("s{}", entries.len()), json!({ "command": "acme", "args": [argument] }));
+            halves.extend([head, tail]);
+        }
+    }
+    let sandbox = Sandbox::with(&[(MCP, &servers(Value::Object(entries.clone())))]);
+    let findings = sandbox.findings("");
+    for (name, entry) in &entries {
+        let is_its_finding = |finding: &Value| finding["rule"] == "plaintext-secret" && finding["server"] == *name;
+        assert!(findings.iter().any(is_its_finding), "{entry}");
+    }
+    for args in ["check", "check --format sarif", "servers --format json", "allowlist suggest", "init"] {
+        let run = sandbox.run(args);
+        halves.iter().for_each(|half| _ = run.lacks(half));
+    }
+    let policy = sandbox.read(POLICY);
+    assert_eq!(halves.iter().find(|half| policy.contains(*half)), None);
+}
+
+#[test]
+fn hosts_and_packages_that_look_random_come_through_whole() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut label = |length| random(&mut rng, "abcdefghijklmnopqrstuvwxyz0123456789", length);
+    let mut targets = Vec::new();
+    for _ in 0..10 {
+        targets.extend([
+            format!("https://{}.execute-api.us-east-1.amazonaws.com/mcp", label(10)),
+            format!("https://d{}.cloudfront.net/mcp", label(13)),
+            format!("https://{}.lambda-url.us-east-1.on.aws/mcp", label(32)),
+            format!("npx -y @{}/{}@1.0.0 --tools k8sGetPods", label(10), label(12)),
+        ]);
+    }
+    let entry = |target: &String| match target.starts_with("https:") {
+        true => json!({ "url": target }),
+        false => command(&target.replace(' ', "|")),
+    };
+    let entries = targets.iter().enumerate().map(|(index, target)| (format!("s{index}"), entry(target)));
+    let sandbox = Sandbox::with(&[(MCP, &servers(entries.collect()))]);
+    let targets: Vec<_> = targets.iter().map(String::as_str).collect();
+    sandbox.run("servers --format csv").expect(0, &targets);
+    sandbox.run("allowlist suggest").expect(0, &targets);
+    sandbox.run("init").expect(0, &[]);
+    assert_eq!(sandbox.failing(""), [""; 0]);
+    sandbox.write(MCP, config(json!({ "url": format!("https://d{}.cloudfront.net/mcp", label(13)) })));
+    assert_eq!(sandbox.failing(""), ["server-not-allowed"]);
 }
 
 #[test]
