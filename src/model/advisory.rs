@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::{Ecosystem, Package};
-use crate::values::version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -50,7 +49,10 @@ pub fn affecting(package: &Package) -> impl Iterator<Item = &'static Advisory> {
         advisory.name == package.name
             && advisory.ecosystem == package.ecosystem
             && !package.is_foreign
-            && version::range(advisory.affected).is_some_and(|affected| package.versions().subset_of(&affected))
+            && advisory
+                .ecosystem
+                .range(advisory.affected)
+                .is_some_and(|affected| package.versions().lies_within(&affected))
     })
 }
 
@@ -62,7 +64,7 @@ mod tests {
     fn every_row_is_complete() {
         for row in TABLE.lines().skip(1) {
             let advisory = parse_row(row).unwrap_or_else(|| panic!("unreadable: {row}"));
-            assert!(version::range(advisory.affected).is_some(), "{row}");
+            assert!(advisory.ecosystem.range(advisory.affected).is_some(), "{row}");
             assert_eq!(advisory.name, advisory.ecosystem.normalise(advisory.name));
             assert!(advisory.source.starts_with("https://"), "{row}");
             assert!(row.split('\t').nth(6).unwrap().parse::<jiff::civil::Date>().is_ok(), "{row}");

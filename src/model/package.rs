@@ -3,10 +3,14 @@
 use std::fmt;
 
 use crate::syntax::Text;
-use crate::values::version::{self, Versions};
+use crate::values::version::{Scheme, Version, Versions};
 use crate::values::{path, template};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+const PRERELEASE_WORDS: [&str; 5] = ["alpha", "beta", "rc", "pre", "dev"];
+/// How far git abbreviates a commit's name.
+const SHORTEST_COMMIT: usize = 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ecosystem {
     Npm,
     Pypi,
@@ -27,6 +31,24 @@ impl Ecosystem {
     /// Splits `npm:name`.
     pub fn split(id: &str) -> Option<(Self, &str)> {
         Self::ALL.into_iter().find_map(|ecosystem| Some((ecosystem, id.strip_prefix(ecosystem.prefix())?)))
+    }
+
+    pub fn scheme(self) -> Scheme {
+        match self {
+            Self::Npm | Self::Oci => Scheme::Semver,
+            Self::Pypi => Scheme::Pep440,
+        }
+    }
+
+    /// The versions that a policy or an advisory names. For an image, that may be a digest.
+    pub fn range(self, text: &str) -> Option<Versions> {
+        match self {
+            Self::Oci if digest(text) == Some(text) => Some(Versions::Digest(text.to_owned())),
+            Self::Oci if !text.contains([' ', ',', '|']) => {
+                Versions::range(self.scheme(), version_in_tag(text).unwrap_or(text))
+            }
+            _ => Versions::range(self.scheme(), text),
+        }
     }
 
     /// Where the name stops and a version or extras begin.
@@ -106,30 +128,55 @@ impl Package {
 
     /// The versions that may run. A tag such as `latest` may be any.
     pub fn versions(&self) -> Versions {
-        let Some(written) = self.version.as_ref().map(Text::raw) else { return Versions::full() };
-        let versions = match self.ecosystem {
-            Ecosystem::Npm => version::range(written),
-            Ecosystem::Pypi => version::exact(written).map(Versions::singleton).or_else(|| version::range(written)),
+        let Some(written) = self.version.as_ref().map(Text::raw) else { return Versions::Any };
+        let requested = |text| Versions::requested(self.ecosystem.scheme(), text);
+        match (self.ecosystem, digest(written)) {
             // The digest alone decides what is pulled, whatever tag stands before it.
-            Ecosystem::Oci if written.contains(':') => None,
-            // A tag's suffix names a variant, as in `1.2-alpine`.
-            Ecosystem::Oci => written.split('-').next().and_then(version::range),
+            (Ecosystem::Oci, Some(digest)) => Versions::Digest(digest.to_owned()),
+            (Ecosystem::Oci, None) => version_in_tag(written).map_or(Versions::Any, requested),
+            (Ecosystem::Npm | Ecosystem::Pypi, _) => requested(written),
+        }
+    }
+
+    /// The one version that is asked for, without its operator. For an image, that may be a digest.
+    pub fn exact_version(&self) -> Option<Text> {
+        let written = self.version.as_ref()?;
+        let is_whole = |text: &&str| Version::parse(self.ecosystem.scheme(), text).is_some();
+        let exact = match self.ecosystem {
+            Ecosystem::Oci => digest(written.raw()).or_else(|| version_in_tag(written.raw()).filter(is_whole)),
+            Ecosystem::Npm | Ecosystem::Pypi => Some(written.raw().trim_start_matches(['=', ' '])).filter(is_whole),
         };
-        versions.unwrap_or_else(Versions::full)
+        exact.map(|exact| written.part(exact))
+    }
+
+    /// The `version` of a policy entry that admits only what is asked for here.
+    pub fn pin(&self) -> Option<String> {
+        let exact = self.exact_version()?;
+        // In a policy, a bare `1.2` is any `1.2.x`.
+        let is_short = self.ecosystem == Ecosystem::Pypi && exact.raw().matches('.').count() < 2;
+        Some(format!("{}{}", if is_short { "==" } else { "" }, exact.raw()))
     }
 
     pub fn is_pinned(&self) -> bool {
-        let Some(written) = self.version.as_ref().map(Text::raw) else {
-            return self.is_foreign && self.spec.raw().contains('#');
-        };
         match self.ecosystem {
-            _ if self.is_foreign => self.spec.raw().rsplit('/').next().is_some_and(|last| last.contains(['#', '@'])),
-            Ecosystem::Oci => written.contains(|c: char| c.is_ascii_digit()),
-            Ecosystem::Npm | Ecosystem::Pypi => {
-                let is_long_python_version = written.starts_with("==") && !written.contains('*');
-                is_long_python_version || self.versions().as_singleton().is_some()
+            _ if self.is_foreign => self.reference().is_some_and(stays_put),
+            Ecosystem::Oci => {
+                self.version.as_ref().is_some_and(|tag| digest(tag.raw()).is_some() || stays_put(tag.raw()))
             }
+            Ecosystem::Npm | Ecosystem::Pypi => self.exact_version().is_some(),
         }
+    }
+
+    /// The branch, tag or commit of a git spec, or the version of an alias.
+    fn reference(&self) -> Option<&str> {
+        // pip writes `@REFERENCE#subdirectory=x`, and npm `#REFERENCE`.
+        let (address, fragment) = self.spec.raw().split_once('#').unwrap_or((self.spec.raw(), ""));
+        if self.ecosystem == Ecosystem::Npm && !fragment.is_empty() {
+            return Some(fragment);
+        }
+        // An `@` before the path belongs to a user's name.
+        let path = address.split_once("://").map_or(Some(address), |(_, rest)| Some(rest.split_once('/')?.1))?;
+        path.rsplit_once('@').map(|(_, reference)| reference)
     }
 
     pub fn has_plain_name(&self) -> bool {
@@ -141,6 +188,33 @@ impl Package {
     pub fn command_name(&self) -> &str {
         path::file_name(&self.name)
     }
+}
+
+/// The `sha256:...` at the end of an image's version.
+fn digest(version: &str) -> Option<&str> {
+    let digest = version.rsplit('@').next()?;
+    let (algorithm, hash) = digest.split_once(':')?;
+    (algorithm.starts_with("sha") && is_hexadecimal(hash)).then_some(digest)
+}
+
+fn is_hexadecimal(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The version in a tag. A suffix names a variant, as in `1.2-alpine`, unless it says that this is a prerelease.
+fn version_in_tag(tag: &str) -> Option<&str> {
+    let (numbers, suffix) = tag.split_once('-').unwrap_or((tag, ""));
+    let is_prerelease = PRERELEASE_WORDS.iter().any(|word| suffix.starts_with(word));
+    numbers.trim_start_matches('v').starts_with(char::is_numeric).then_some(if is_prerelease { tag } else { numbers })
+}
+
+/// Whether a tag or a git reference looks like a release or a commit, and not like a branch such as `main`.
+fn stays_put(reference: &str) -> bool {
+    let is_fixed = |part: &str| {
+        let is_commit = part.len() >= SHORTEST_COMMIT && is_hexadecimal(part);
+        is_commit || part.trim_start_matches('v').starts_with(char::is_numeric)
+    };
+    reference.split(['-', '_', '/', '@']).any(is_fixed)
 }
 
 fn is_foreign(spec: &str, name: &str, version: &str) -> bool {
@@ -162,6 +236,50 @@ impl fmt::Display for Package {
             write!(out, "{prefix}{}", self.written_name)
         } else {
             write!(out, "{prefix}{}", self.name)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Ecosystem::{Npm, Oci, Pypi};
+    use super::*;
+
+    #[test]
+    fn a_name_that_can_move_is_no_pin() {
+        for (ecosystem, spec, is_pinned) in [
+            (Npm, "a@1.2.3", true),
+            (Npm, "a@1.2", false),
+            (Npm, "github:a/b#main", false),
+            (Npm, "github:a/b#0a1b2c3", true),
+            (Npm, "b@npm:a@1.2.3", true),
+            (Pypi, "a==1.2", true),
+            (Pypi, "a==1.*", false),
+            (Pypi, "git+ssh://git@10.example/a/b", false),
+            (Pypi, "git+https://a.example/b.git@main#subdirectory=v1", false),
+            (Pypi, "git+https://a.example/b.git@v1.2#subdirectory=c", true),
+            (Oci, "a:latest-arm64", false),
+            (Oci, "a:v1.2-arm64", true),
+            (Oci, "a:sha-0a1b2c3", true),
+            (Oci, "a:latest@sha256:0a", true),
+        ] {
+            assert_eq!(Package::parse(ecosystem, &Text::detached(spec)).is_pinned(), is_pinned, "{spec}");
+        }
+    }
+
+    #[test]
+    fn a_pin_admits_its_own_launch_and_not_the_next() {
+        for (ecosystem, spec, other) in [
+            (Npm, "a@1.2.3-beta.1", "a@1.2.3"),
+            (Pypi, "a==1.2", "a==1.2.1"),
+            (Pypi, "a@1.0.0.post3", "a@1.0.0"),
+            (Oci, "a:1.2.3-alpine", "a:1.2.3-rc.1"),
+            (Oci, "a:1.2.3", "a:1.2.3@sha256:0a"),
+            (Oci, "a:1.2.3@sha256:0a", "a:1.2.3@sha256:0b"),
+        ] {
+            let [package, other] = [spec, other].map(|spec| Package::parse(ecosystem, &Text::detached(spec)));
+            let allowed = ecosystem.range(&package.pin().unwrap()).unwrap();
+            assert!(package.versions().subset_of(&allowed) && !other.versions().subset_of(&allowed), "{spec}");
         }
     }
 }
