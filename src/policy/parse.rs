@@ -11,7 +11,6 @@ use crate::clients::Client;
 use crate::model::document::Document;
 use crate::model::{ApprovalSyntax, Ecosystem, Package, Severity, Surfaces, Systems, ToolPattern};
 use crate::syntax::{Location, Member, Node, Text};
-use crate::values::version;
 use crate::values::wildcard::Wildcard;
 
 /// Each section, with its keys where they are fixed.
@@ -261,7 +260,7 @@ impl Reader<'_> {
             self.mistake(text, "`package` takes a name alone".to_owned(), help);
         }
         let versions = self.text(table, "version").and_then(|written| {
-            let versions = version::range(written.raw());
+            let versions = ecosystem.range(written.raw());
             if versions.is_none() {
                 self.mistake(
                     &written,

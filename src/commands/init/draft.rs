@@ -8,7 +8,6 @@ use crate::clients::Client;
 use crate::model::{EnvFile, Package, Server, Transport};
 use crate::policy::advice::suggest;
 use crate::policy::{SubjectKind, package};
-use crate::values::version;
 
 const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` enforces it.
 
@@ -81,6 +80,6 @@ fn entry_for(
 }
 
 fn package_lines(package: &Package) -> String {
-    let pinned = package.versions().as_singleton().map(ToString::to_string).filter(|pin| version::range(pin).is_some());
+    let pinned = package.pin();
     format!("package = \"{package}\"{}", pinned.map(|pin| format!("\nversion = \"{pin}\"")).unwrap_or_default())
 }

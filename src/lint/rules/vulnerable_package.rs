@@ -2,7 +2,7 @@ use crate::analysis::{Obstacle, Risk, RiskKind};
 use crate::lint::{Category, Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::Severity;
 use crate::syntax::edit;
-use crate::values::version;
+use crate::values::version::Version;
 
 pub const RULE: Rule = rule!("vulnerable-package")
     .on_server(check)
@@ -18,18 +18,20 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             (false, true) => Severity::Warning,
             (false, false) => Severity::Note,
         };
-        let fixed = advisories.iter().filter_map(|advisory| advisory.instead).max_by_key(|fixed| version::exact(fixed));
+        let fixed = advisories
+            .iter()
+            .filter_map(|advisory| advisory.instead)
+            .max_by_key(|fixed| Version::parse(package.ecosystem.scheme(), fixed));
         let cure = match fixed {
             Some(fixed) => format!("Use version {fixed} or later."),
             None if is_malware => "Remove it, and rotate every credential on the machines that ran it.".to_owned(),
             None => "No version is fixed: move to another server.".to_owned(),
         };
-        let exact = package.version.as_ref().map(|written| written.part(written.raw().trim_start_matches('=')));
-        let exact = exact.filter(|written| version::exact(written.raw()).is_some());
         let finding = out.report(severity, &package.spec, risk.to_string());
         finding.is_inexcusable = is_malware;
-        finding
-            .help(format!("{cure} See {}", advisories[advisories.len() - 1].source))
-            .fix(Safety::Unsafe, exact.zip(fixed).and_then(|(written, fixed)| edit::replace(&written, fixed)));
+        finding.help(format!("{cure} See {}", advisories[advisories.len() - 1].source)).fix(
+            Safety::Unsafe,
+            package.exact_version().zip(fixed).and_then(|(written, fixed)| edit::replace(&written, fixed)),
+        );
     }
 }
