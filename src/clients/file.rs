@@ -7,9 +7,13 @@ use crate::model::{Approval, Server};
 use crate::syntax::{Format, Node};
 
 pub struct FileSpec {
-    /// The path below a project's folder.
+    /// The path below a project's folder. In any of these paths, a name that starts with `*` stands for all that end as
+    /// it does.
     pub project: Option<&'static str>,
+    /// Other paths there, which advice does not name.
+    pub also_in_project: &'static [&'static str],
     pub user: Option<UserPath>,
+    pub also_in_home: &'static [&'static str],
     pub format: Format,
     pub role: FileRole,
     /// The file holds settings that have nothing to do with MCP, which are left alone.
@@ -88,7 +92,9 @@ impl Tolerance {
 impl FileSpec {
     pub(super) const USUAL: Self = Self {
         project: None,
+        also_in_project: &[],
         user: None,
+        also_in_home: &[],
         format: Format::Json,
         role: FileRole::Servers("mcpServers"),
         is_mixed: false,
@@ -122,11 +128,15 @@ impl FileKind {
 
     /// The file at this path below a project's folder.
     pub fn in_project(path: &str) -> Option<Self> {
-        Self::all().find(|kind| kind.spec.project == Some(path))
+        Self::all().find(|kind| kind.project_paths().any(|own| own == path))
+    }
+
+    pub fn project_paths(self) -> impl Iterator<Item = &'static str> {
+        self.spec.project.into_iter().chain(self.spec.also_in_project.iter().copied())
     }
 
     pub fn user_paths(self) -> impl Iterator<Item = &'static str> {
-        self.spec.user.into_iter().flat_map(UserPath::all)
+        self.spec.user.into_iter().flat_map(UserPath::all).chain(self.spec.also_in_home.iter().copied())
     }
 
     pub fn is_stray(self) -> bool {

@@ -5,10 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::site::{self, Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
+use super::routes::{self, MARKERS};
+use super::site::{Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 use super::walk::{Pending, Walker};
 use crate::clients::FileKind;
-use crate::system::{Origin, System, Tree, join, repository_root};
+use crate::system::{Origin, System, Tree, repository_root};
+
+/// How far below its project a named file may lie.
+const MAX_DEPTH_IN_PROJECT: usize = 6;
 
 /// What a path on the command line is.
 #[derive(Clone, Copy)]
@@ -23,13 +27,17 @@ enum Given<'p> {
 
 impl<'p> Given<'p> {
     fn of(path: &'p Path, system: &System) -> Self {
-        let marked = path.ancestors().take(6).find(|above| above.file_name().and_then(site::marker).is_some());
-        let is_clients = |marked: &&Path| {
-            let is_known = FileKind::all().filter_map(|kind| kind.spec.project).any(|known| path.ends_with(known));
-            is_known || *marked == path || (marked.ends_with(".cursor") && !system.is_folder(path))
+        let is_clients = |project: &&Path| {
+            let below = path.strip_prefix(project).unwrap_or(path);
+            MARKERS.routes.iter().any(|route| route.covers(below))
+                || (below.starts_with(".cursor") && !system.is_folder(path))
         };
+        // The farthest, since `.claude/.mcp.json` is no project's `.mcp.json`.
+        let above = path.ancestors().skip(1).take(MAX_DEPTH_IN_PROJECT);
+        let repository = repository_root(path);
+        let project = above.filter(|it| repository.is_none_or(|root| it.starts_with(root))).filter(is_clients).last();
         let is_policy = STRAY_POLICY_FILES.iter().chain([&POLICY_FILE]).any(|name| path.ends_with(name));
-        match (marked.filter(is_clients).and_then(Path::parent), path.parent()) {
+        match (project, path.parent()) {
             _ if system.home.as_ref().is_some_and(|home| is_users(path, home, system)) => Self::UsersFile,
             (Some(project), _) => Self::InProject(project),
             (None, Some(folder)) if is_policy => Self::InProject(folder),
@@ -118,7 +126,7 @@ impl<'d> Discovery<'d> {
 
 /// Follows links in all but a configuration's own name, since that name says what the file is.
 pub(super) fn absolute(path: &Path, system: &System) -> PathBuf {
-    let keeps_name = path.file_name().is_some_and(|name| site::marker(name).is_some() || !system.is_folder(path));
+    let keeps_name = path.file_name().is_some_and(|name| MARKERS.has(name) || !system.is_folder(path));
     match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) if keeps_name => absolute(parent, system).join(name),
         _ => dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
@@ -126,11 +134,11 @@ pub(super) fn absolute(path: &Path, system: &System) -> PathBuf {
 }
 
 pub(super) fn is_users(path: &Path, home: &Path, system: &System) -> bool {
-    FileKind::all().flat_map(FileKind::user_paths).map(|known| join(home, known)).any(|known| {
-        let folder = known.parent().filter(|folder| *folder != home);
-        known == path
-            || folder == Some(path)
-            || (folder.is_some() && folder == path.parent() && !system.is_folder(path))
+    let Some(below) = path.strip_prefix(home).ok().filter(|below| !below.as_os_str().is_empty()) else { return false };
+    let depth = below.iter().count();
+    routes::from_home().any(|route| {
+        let is_beside = || below.parent().is_some_and(|folder| route.covers(folder)) && !system.is_folder(path);
+        (depth + 1 >= route.length() && route.covers(below)) || (depth > 1 && depth == route.length() && is_beside())
     })
 }
 

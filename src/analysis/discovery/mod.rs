@@ -1,6 +1,7 @@
 //! Finds the projects and the user's files that a command is about.
 
 mod arguments;
+mod routes;
 mod site;
 mod walk;
 

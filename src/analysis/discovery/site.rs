@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use super::routes::{self, MARKERS, Route};
 use crate::clients::{FileKind, FileRole};
-use crate::system::{FileType, System, Tree, is_absent, join};
+use crate::system::{FileType, System, Tree, is_absent};
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
 /// Names under which a policy is saved by mistake.
@@ -14,6 +15,8 @@ pub(super) const STRAY_POLICY_FILES: [&str; 2] = ["policy.toml", ".mcpolicy.toml
 
 const STRAY_FOLDER: &str = ".cursor";
 const MAX_STRAY_DEPTH: usize = 4;
+/// A plugin's `mcp.json` is read where it lies.
+const NO_STRAYS: [&str; 2] = ["plugins", "node_modules"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -24,8 +27,8 @@ pub enum Scope {
 impl Scope {
     /// Where a file of this kind may lie, below a project's folder or the home folder.
     pub fn paths_of(self, kind: FileKind) -> impl Iterator<Item = &'static str> {
-        let in_project = kind.spec.project.filter(|_| self == Self::Project);
-        in_project.into_iter().chain(kind.user_paths().filter(move |_| self == Self::User))
+        let in_project = kind.project_paths().filter(move |_| self == Self::Project);
+        in_project.chain(kind.user_paths().filter(move |_| self == Self::User))
     }
 
     /// A path as reports give it.
@@ -58,21 +61,6 @@ pub struct Site {
     pub failures: Vec<(PathBuf, io::Error)>,
 }
 
-/// The first part of each project file's path: `.cursor`, `.mcp.json` and so on.
-static MARKERS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let mut markers: Vec<_> = FileKind::all().filter_map(|kind| kind.spec.project?.split('/').next()).collect();
-    markers.sort_unstable();
-    markers.dedup();
-    markers
-});
-
-/// In any case, since macOS and Windows open `.Cursor` for `.cursor`.
-pub(super) fn marker(name: &OsStr) -> Option<&'static str> {
-    name.as_encoded_bytes()
-        .starts_with(b".")
-        .then(|| MARKERS.iter().copied().find(|marker| name.eq_ignore_ascii_case(marker)))?
-}
-
 impl Site {
     pub fn read(&self, found: &Found) -> io::Result<Vec<u8>> {
         if found.is_plain { self.tree.read_plain(&found.path) } else { self.tree.read(&found.path) }
@@ -85,31 +73,55 @@ impl Site {
 
     pub(super) fn of_home(home: &Path, system: &System) -> Self {
         let mut site = Self::new(&Arc::new(Tree::home(home, &system.buffers)), home, Scope::User, None);
-        site.add_folder(STRAY_FOLDER, home.join(STRAY_FOLDER), false);
-        for kind in FileKind::all() {
-            let paths = kind.user_paths().filter(|path| !path.starts_with(STRAY_FOLDER)).map(|path| join(home, path));
-            let paths = paths.filter(|path| site.tree.exists(path));
-            site.files.extend(paths.map(|path| Found { path, kind, is_plain: false }));
-        }
+        let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = routes::from_home().partition(|it| it.name == STRAY_FOLDER);
+        site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
+        elsewhere.into_iter().for_each(|route| site.look_up(route, home));
         site.sort();
         site
     }
 
-    /// Adds what a marker in this folder's listing leads to. `name` is its spelling there.
-    pub(super) fn add_marked(&mut self, marker: &str, name: &OsStr, entry: FileType) {
-        let path = self.root.join(name);
-        match (FileKind::in_project(marker), entry) {
-            (Some(kind), _) => self.files.push(Found { path, kind, is_plain: entry == FileType::File }),
-            (None, FileType::Folder) => self.add_folder(marker, path, true),
-            (None, FileType::Link) => match self.tree.resolve(&path) {
+    /// Lists a folder only for a wildcard, since those of a home folder can be large.
+    fn look_up(&mut self, route: Route, folder: &Path) {
+        if route.name.starts_with('*') {
+            return self.add_folder(&[route], folder, false, 0);
+        }
+        let path = folder.join(route.name);
+        match route.onward() {
+            Some(onward) => self.look_up(onward, &path),
+            None if self.tree.exists(&path) => self.files.push(Found { path, kind: route.kind, is_plain: false }),
+            None => {}
+        }
+    }
+
+    /// Adds what a marker in this folder's listing leads to.
+    pub(super) fn add_marked(&mut self, name: &OsStr, entry: FileType) {
+        self.follow(&MARKERS.routes, self.root.join(name), entry, true);
+    }
+
+    /// Adds what the routes that take this path's last name lead to. `is_plain` is about the way there.
+    fn follow(&mut self, routes: &[Route], path: PathBuf, entry: FileType, is_plain: bool) {
+        let name = path.file_name().unwrap_or_default();
+        let taken = || routes.iter().filter(|route| route.accepts(name));
+        if let Some(kind) = taken().find(|route| route.onward().is_none()).map(|route| route.kind) {
+            return self.files.push(Found { path, kind, is_plain: is_plain && entry == FileType::File });
+        }
+        let onward: Vec<_> = taken().filter_map(Route::onward).collect();
+        let stray_depth = match self.scope {
+            _ if !name.eq_ignore_ascii_case(STRAY_FOLDER) => 0,
+            Scope::Project => MAX_STRAY_DEPTH,
+            Scope::User => 1,
+        };
+        match entry {
+            FileType::Folder => self.add_folder(&onward, &path, is_plain, stray_depth),
+            FileType::Link => match self.tree.resolve(&path) {
                 Err(error) if is_absent(&error) => self.failures.push((path, error)),
-                _ => self.add_folder(marker, path, false),
+                _ => self.add_folder(&onward, &path, false, stray_depth),
             },
-            (None, FileType::Other) if !self.tree.is_on_disk() => {
+            FileType::Other if !self.tree.is_on_disk() => {
                 self.failures
                     .push((path, io::Error::other("it is a submodule; check it on its own, and exclude it here")));
             }
-            (None, _) => {}
+            FileType::File | FileType::Other => {}
         }
     }
 
@@ -122,60 +134,27 @@ impl Site {
         self.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
 
-    fn add_folder(&mut self, name: &str, folder: PathBuf, is_plain: bool) {
-        let scope = self.scope;
-        let kind_of = |file: &OsStr| {
-            let is_this = |path: &str| {
-                path.strip_prefix(name)
-                    .and_then(|rest| rest.strip_prefix('/'))
-                    .is_some_and(|rest| file.eq_ignore_ascii_case(rest))
-            };
-            FileKind::all().find(|&kind| scope.paths_of(kind).any(is_this))
-        };
-        let stray_depth = match scope {
-            _ if name != STRAY_FOLDER => 0,
-            Scope::Project => MAX_STRAY_DEPTH,
-            Scope::User => 1,
-        };
-        if let Err(error) = self.add_files(&folder, is_plain, &kind_of, stray_depth)
+    fn add_folder(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) {
+        if let Err(error) = self.add_entries(routes, folder, is_plain, stray_depth)
             && !is_absent(&error)
         {
-            self.failures.push((folder, error));
+            self.failures.push((folder.to_owned(), error));
         }
     }
 
-    fn add_files(
-        &mut self,
-        folder: &Path,
-        is_plain: bool,
-        kind_of: &dyn Fn(&OsStr) -> Option<FileKind>,
-        stray_depth: usize,
-    ) -> io::Result<()> {
-        let mut subfolders = Vec::new();
-        self.tree.list(folder, &mut |name, entry| {
-            let may_be_stray = stray_depth > 0
-                && entry == FileType::File
-                && Path::new(name).extension().is_some_and(|end| end == "json" || end == "jsonc");
+    fn add_entries(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) -> io::Result<()> {
+        Arc::clone(&self.tree).list(folder, &mut |name, entry| {
+            let is_json = || Path::new(name).extension().is_some_and(|end| end == "json" || end == "jsonc");
             if name == POLICY_FILE && self.scope == Scope::Project {
                 self.stray_policies.push(folder.join(name));
+            } else if routes.iter().any(|route| route.accepts(name)) {
+                self.follow(routes, folder.join(name), entry, is_plain);
+            } else if stray_depth > 0 && entry == FileType::File && is_json() {
+                self.files.push(Found { path: folder.join(name), kind: FileKind::STRAY, is_plain });
+            } else if stray_depth > 1 && entry == FileType::Folder && !NO_STRAYS.iter().any(|other| name == *other) {
+                // No client reads these folders, so one that cannot be listed hides nothing that runs.
+                let _ = self.add_entries(&[], &folder.join(name), is_plain, stray_depth - 1);
             }
-            match kind_of(name).or(may_be_stray.then_some(FileKind::STRAY)) {
-                Some(kind) => self.files.push(Found {
-                    path: folder.join(name),
-                    kind,
-                    is_plain: is_plain && entry == FileType::File,
-                }),
-                // A plugin's `mcp.json` is read where it lies.
-                None if stray_depth > 1 && entry == FileType::Folder && name != "plugins" && name != "node_modules" => {
-                    subfolders.push(folder.join(name));
-                }
-                None => {}
-            }
-        })?;
-        for subfolder in subfolders {
-            // No client reads these folders, so one that cannot be listed hides nothing that runs.
-            let _ = self.add_files(&subfolder, is_plain, &|_| None, stray_depth - 1);
-        }
-        Ok(())
+        })
     }
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::site::{self, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
+use super::routes::MARKERS;
+use super::site::{POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 use crate::system::{FileType, Origin, System, Tree, is_absent};
 
 const NEVER_SEARCHED: &[&str] = &[
@@ -41,7 +42,7 @@ struct Search {
 #[derive(Default)]
 struct Listing {
     subfolders: Vec<PathBuf>,
-    markers: Vec<(&'static str, OsString, FileType)>,
+    markers: Vec<(OsString, FileType)>,
     policies: Vec<&'static str>,
     has_git: bool,
     /// How many of `HEAD`, `objects` and `refs` there are.
@@ -123,7 +124,7 @@ impl Walker<'_> {
         let mut site = visit.site();
         let strays = listing.policies.iter().filter(|name| **name != POLICY_FILE || !has_topmost_policy);
         site.stray_policies = strays.map(|name| visit.folder.join(name)).collect();
-        listing.markers.iter().for_each(|(marker, name, entry)| site.add_marked(marker, name, *entry));
+        listing.markers.iter().for_each(|(name, entry)| site.add_marked(name, *entry));
         // In the home folder, most of these are the user's files.
         if self.system.home.as_ref() == Some(&visit.folder) {
             site.files.retain(|found| found.kind.spec.user.is_none() && !found.kind.is_stray());
@@ -164,10 +165,10 @@ impl Walker<'_> {
 
 fn list(tree: &Tree, folder: &Path) -> io::Result<Listing> {
     let mut listing = Listing::default();
-    let on_disk = tree.is_on_disk();
+    let (on_disk, markers) = (tree.is_on_disk(), &*MARKERS);
     tree.list(folder, &mut |name: &OsStr, entry| {
-        if let Some(marker) = site::marker(name) {
-            return listing.markers.push((marker, name.to_owned(), entry));
+        if markers.has(name) {
+            return listing.markers.push((name.to_owned(), entry));
         }
         match name.as_encoded_bytes() {
             b".git" => listing.has_git = on_disk,
