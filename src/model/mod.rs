@@ -10,6 +10,7 @@ pub mod observed;
 mod package;
 mod server;
 mod severity;
+pub mod signature;
 mod targets;
 
 pub use approval::{Approval, ApprovalSyntax, Effect, ToolPattern};
