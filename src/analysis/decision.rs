@@ -67,7 +67,7 @@ impl Decision {
         let candidate = || Candidate {
             server,
             client: file.client(),
-            env_file: project.env_file_of(server),
+            injections: project.injections(file, server),
             occasion: project.occasion(&file.source().path),
         };
         let policies = &project.policies;

@@ -2,6 +2,7 @@
 
 mod decision;
 pub mod discovery;
+mod env_files;
 mod file;
 mod folder;
 mod loading;
@@ -14,6 +15,7 @@ mod scan;
 use std::sync::Arc;
 
 pub use decision::{Decided, Decision, Obstacle, State};
+pub use env_files::LoadedEnvFile;
 pub use file::ConfigFile;
 pub use folder::Unread;
 pub use names::ServerNames;

@@ -1,21 +1,20 @@
 //! One project, or the user's own files, under the policies that govern it. Rules ask their questions of this.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
 use jiff::civil::Date;
 
 use super::discovery::{Scope, Site};
+use super::env_files::EnvFiles;
 use super::folder::Folder;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;
 use crate::model::document::Document;
 use crate::model::lock::Lock;
-use crate::model::{EnvFile, Server, Surfaces, Targets};
+use crate::model::{Server, Surfaces, Targets};
 use crate::policy::{Occasion, Policies};
-use crate::syntax::env_file;
 use crate::system::{self, Tree};
 use crate::values::path::{self, Anchor};
 
@@ -30,7 +29,7 @@ pub struct Project {
     /// For each file, one for each of its servers.
     decisions: Vec<Vec<Decision>>,
     manifest: OnceLock<serde_json::Value>,
-    env_files: Mutex<HashMap<PathBuf, EnvFile>>,
+    pub(super) env_files: EnvFiles,
 }
 
 /// What lies around a project, or around the user's files.
@@ -67,7 +66,7 @@ impl Project {
             folder,
             decisions: Vec::new(),
             manifest: OnceLock::new(),
-            env_files: Mutex::default(),
+            env_files: EnvFiles::default(),
         };
         let decide = |file: &ConfigFile| {
             let file_faults = super::loading::of_file(file);
@@ -207,26 +206,5 @@ impl Project {
         };
         let manifest = self.manifest.get_or_init(|| read().unwrap_or_default());
         ["dependencies", "devDependencies"].iter().any(|list| manifest[list].get(package).is_some())
-    }
-
-    /// The names that an env file sets. Its values are dropped here.
-    pub fn env_file(&self, written: &str) -> EnvFile {
-        let Some(path) = self.locate(written) else { return EnvFile::Absent };
-        let mut known = self.env_files.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = |path: &PathBuf| match self.site.tree.read(path) {
-            Err(error) if system::is_absent(&error) => EnvFile::Absent,
-            Err(_) => EnvFile::Unreadable,
-            Ok(bytes) => {
-                let (text, _) = encoding::decode(&bytes);
-                let mut seen = foldhash::HashSet::default();
-                let names = env_file::assignments(&text).map(|(name, _)| name).filter(|name| seen.insert(*name));
-                EnvFile::Names(names.map(str::to_owned).collect())
-            }
-        };
-        known.entry(path).or_insert_with_key(read).clone()
-    }
-
-    pub fn env_file_of(&self, server: &Server) -> EnvFile {
-        server.env_file.as_ref().map_or(EnvFile::Absent, |file| self.env_file(file.raw()))
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Candidate, Entry, Match, Policy, Subject, first_match, package};
+use super::{Breach, Candidate, Entry, Injection, Match, Policy, Subject, package};
+use crate::model::Transport;
 use crate::model::launch::Doubt;
-use crate::model::{Package, Transport};
 
 pub enum Allowance {
     Allowed(Arc<Entry>),
@@ -12,6 +12,9 @@ pub enum Allowance {
     Doubtful(Arc<Entry>, Doubt),
     /// The entry names the package, but not every version that could run.
     OtherVersion(Arc<Entry>),
+    WrongArguments(Arc<Entry>, Breach),
+    /// The entry matches, but its `env` does not list these. There is at least one.
+    Injected(Arc<Entry>, Vec<Injection>),
     Uncertain(Arc<Entry>, &'static str),
     /// The entry would match, but has expired or is for other places.
     Lapsed(Arc<Entry>),
@@ -26,30 +29,53 @@ impl Allowance {
 
 impl Policy {
     pub(super) fn allowance(&self, candidate: &Candidate, transport: &Transport) -> Allowance {
-        let entries = Self::in_force(&self.allow, candidate.occasion);
         let subject = Subject::of(transport, candidate.client);
-        let matched = first_match(entries.clone(), &subject);
-        let run = transport.launch().and_then(|launch| Some((launch, launch.packages.first()?)));
-        let names = |entry: &Entry, package: &Package| entry.package().is_some_and(|pattern| pattern.names(package));
-        if let Match::Admitted(entry) = matched {
-            return Allowance::Allowed(Arc::clone(entry));
-        } else if let Some((launch, package)) = run
-            && let Some(first) = entries.clone().find(|entry| names(entry, package))
-        {
-            let mut naming = entries.filter(|entry| names(entry, package));
-            let covering = naming.find(|entry| entry.package().is_some_and(|it| it.covers_version(package)));
-            return match (package::doubt(candidate.server, launch, &candidate.env_file), covering) {
-                (Some(doubt), _) => Allowance::Doubtful(Arc::clone(first), doubt),
-                (None, Some(entry)) => Allowance::Allowed(Arc::clone(entry)),
-                (None, None) => Allowance::OtherVersion(Arc::clone(first)),
-            };
-        } else if let Match::Uncertain(entry, why) = matched {
-            return Allowance::Uncertain(Arc::clone(entry), why);
+        let packages = transport.launch().map_or(&[][..], |launch| &launch.packages);
+        let mentioned = self
+            .allow
+            .mentioned_in(|| packages.iter().fold(subject.searchable(), |text, package| text + "\n" + &package.name));
+        let (mut shortfall, mut lapsed) = (None::<Allowance>, None);
+        for entry in mentioned {
+            match against(entry, candidate, transport, &subject) {
+                None => {}
+                Some(_) if !entry.limits.covers(candidate.occasion) => lapsed = lapsed.or(Some(entry)),
+                Some(allowed @ Allowance::Allowed(_)) => return allowed,
+                // An entry for this very version says more than one for another.
+                Some(nearer) if matches!(shortfall, None | Some(Allowance::OtherVersion(_))) => {
+                    shortfall = Some(nearer)
+                }
+                Some(_) => {}
+            }
         }
-        let mut narrowed =
-            self.allow.iter().filter(|entry| entry.limits.is_limited() || entry.limits.expires.is_some());
-        let lapsed =
-            narrowed.find(|entry| entry.must_match(&subject) || run.is_some_and(|(_, package)| names(entry, package)));
-        lapsed.cloned().map_or(Allowance::NoMatch, Allowance::Lapsed)
+        shortfall.unwrap_or_else(|| {
+            match self.allow.first_match(&subject, |entry| entry.limits.covers(candidate.occasion)) {
+                Match::Uncertain(entry, why) => Allowance::Uncertain(Arc::clone(entry), why),
+                _ => lapsed.cloned().map_or(Allowance::NoMatch, Allowance::Lapsed),
+            }
+        })
     }
+}
+
+/// What one entry says, or `None` if it is about another server.
+fn against(entry: &Arc<Entry>, candidate: &Candidate, transport: &Transport, subject: &Subject) -> Option<Allowance> {
+    let own = || Arc::clone(entry);
+    let Some(launch) = transport.launch() else { return entry.must_match(subject).then(|| Allowance::Allowed(own())) };
+    if let Some(pattern) = entry.package() {
+        let package = launch.packages.first().filter(|package| pattern.names(package))?;
+        if let Some(doubt) = package::doubt(candidate.server, launch) {
+            return Some(Allowance::Doubtful(own(), doubt));
+        } else if !pattern.covers_version(package) {
+            return Some(Allowance::OtherVersion(own()));
+        } else if let Some(breach) = entry.arguments.breach(launch, package, candidate.client) {
+            return Some(Allowance::WrongArguments(own(), breach));
+        }
+    } else if !entry.must_match(subject) {
+        return None;
+    }
+    // A command entry that spells a variable out, as in `env A=1 ...`, has permitted it.
+    let is_spelt_out = |name: &str| entry.package().is_none() && entry.text.raw().contains(name);
+    let on_the_line = launch.assignments.iter().filter(|setting| !is_spelt_out(setting.name.raw()));
+    let injections = on_the_line.filter_map(Injection::of).chain(candidate.injections.iter().cloned());
+    let unlisted: Vec<_> = injections.filter(|injection| !entry.permits(injection)).collect();
+    Some(if unlisted.is_empty() { Allowance::Allowed(own()) } else { Allowance::Injected(own(), unlisted) })
 }

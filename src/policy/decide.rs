@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Allowance, Charge, Denial, Occasion, Policies, Policy};
+use super::{Allowance, Charge, Denial, Injection, Occasion, Policies, Policy};
 use crate::clients::Client;
-use crate::model::{EnvFile, Server, Severity, Targets};
+use crate::model::{Server, Severity, Targets};
 
 /// A server, with all that decides what it will run.
 pub struct Candidate<'c> {
     pub server: &'c Server,
     pub client: &'c Client,
-    pub env_file: EnvFile,
+    pub injections: Vec<Injection>,
     pub occasion: Occasion<'c>,
 }
 

@@ -1,8 +1,7 @@
 //! One `[[allow]]` or `[[deny]]` entry, or one line of the dashboard's list.
 
-use std::sync::Arc;
-
 use super::advice::nearest::Signature;
+use super::arguments::ArgumentRules;
 use super::package::PackagePattern;
 use super::url::UrlPattern;
 use super::{Limits, Subject, SubjectKind};
@@ -15,6 +14,11 @@ pub struct Entry {
     pub matcher: Matcher,
     pub signature: Signature,
     pub network: Option<Network>,
+    /// The variables that may change what runs, in upper case.
+    pub env: Vec<Wildcard>,
+    pub arguments: ArgumentRules,
+    /// For a deny: the URL or the version that a fix writes instead.
+    pub replacement: Option<Text>,
     pub reason: Option<Text>,
     pub limits: Limits,
 }
@@ -31,27 +35,20 @@ pub struct Network {
     pub is_sandboxed: bool,
 }
 
-pub enum Match<'e> {
-    Admitted(&'e Arc<Entry>),
-    /// This entry may match, for the reason given.
-    Uncertain(&'e Arc<Entry>, &'static str),
-    Blocked,
-}
-
-/// What Cursor's dashboard would say: the first matching entry decides.
-pub fn first_match<'e>(mut entries: impl Iterator<Item = &'e Arc<Entry>> + Clone, subject: &Subject) -> Match<'e> {
-    match entries.clone().find(|entry| entry.must_match(subject)) {
-        Some(entry) => Match::Admitted(entry),
-        None => entries
-            .find_map(|entry| Some(Match::Uncertain(entry, entry.uncertainty(subject)?)))
-            .unwrap_or(Match::Blocked),
-    }
-}
-
 impl Entry {
     pub fn new(text: Text, matcher: Matcher) -> Self {
         let signature = Signature::of(&text.to_string());
-        Self { text, matcher, signature, network: None, reason: None, limits: Limits::default() }
+        Self {
+            text,
+            matcher,
+            signature,
+            network: None,
+            env: Vec::new(),
+            arguments: ArgumentRules::default(),
+            replacement: None,
+            reason: None,
+            limits: Limits::default(),
+        }
     }
 
     pub fn of_kind(kind: SubjectKind, text: &Text) -> Self {
@@ -87,7 +84,28 @@ impl Entry {
         }
     }
 
-    fn uncertainty(&self, subject: &Subject) -> Option<&'static str> {
+    /// Pieces of text, each of which is in the [`Subject::searchable`] text or the package's name of all that this matches.
+    pub(super) fn literals(&self) -> Vec<&str> {
+        match &self.matcher {
+            Matcher::Command(pattern) => pattern.parts().collect(),
+            Matcher::Url(pattern) => pattern.literals(),
+            Matcher::Package(pattern) => pattern.name.parts().collect(),
+        }
+    }
+
+    /// How a subject with variables must start, for some value of them, if this is to match it.
+    pub(super) fn fixed_start(&self) -> &str {
+        match &self.matcher {
+            Matcher::Command(pattern) => pattern.prefix(),
+            Matcher::Url(pattern) => {
+                Some(pattern.whole.prefix()).filter(|start| start.contains("://")).unwrap_or_default()
+            }
+            // No subject starts with this.
+            Matcher::Package(_) => "\0",
+        }
+    }
+
+    pub(super) fn uncertainty(&self, subject: &Subject) -> Option<&'static str> {
         const VARIABLE: &str = "it depends on the value of a variable or a secret";
         match (&self.matcher, subject.kind) {
             (Matcher::Command(pattern), SubjectKind::Command) => {

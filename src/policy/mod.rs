@@ -2,9 +2,12 @@
 
 pub mod advice;
 mod allow;
+mod arguments;
 mod decide;
 mod deny;
+mod entries;
 mod entry;
+mod injection;
 mod limits;
 pub mod package;
 mod parse;
@@ -18,12 +21,15 @@ use jiff::civil::Date;
 
 use crate::clients::Client;
 use crate::model::{Severity, Targets, ToolPattern};
-use crate::syntax::{Location, Source, Text};
+use crate::syntax::{Location, Node, Source, Text};
 use crate::values::wildcard::Wildcard;
 pub use allow::Allowance;
+pub use arguments::{ArgumentRules, Breach};
 pub use decide::{Admission, Candidate, Objection, Ruling};
 pub use deny::Denial;
-pub use entry::{Entry, Match, Matcher, Network, first_match};
+pub use entries::{Entries, Match};
+pub use entry::{Entry, Matcher, Network};
+pub use injection::Injection;
 pub use limits::{Globs, Limits, Occasion};
 pub use parse::{InvalidPolicy, Mistake, RuleNames, SECTIONS, can_be_excepted};
 pub use set::{Charge, Policies};
@@ -44,12 +50,16 @@ pub struct Policy {
     pub clients: Vec<&'static Client>,
     pub exclude: Globs,
     pub require: Vec<Text>,
-    pub allow: Vec<Arc<Entry>>,
+    pub allow: Entries,
     pub deny: Vec<Arc<Entry>>,
     pub denied_tools: Vec<(Text, ToolPattern)>,
     /// `None` is `off`.
     pub levels: Vec<(&'static str, Option<Severity>)>,
     pub exceptions: Vec<Exception>,
+    /// The rules whose findings fail under `--since` even when the base had them.
+    pub never_old: Vec<&'static str>,
+    /// The file as it was parsed.
+    pub root: Option<Node>,
 }
 
 pub struct Exception {

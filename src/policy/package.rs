@@ -1,7 +1,7 @@
 //! Package entries, which go by what really runs.
 
-use crate::model::launch::{Doubt, can_load_code};
-use crate::model::{Ecosystem, EnvFile, Launch, Package, Server, Setting};
+use crate::model::launch::Doubt;
+use crate::model::{Ecosystem, Launch, Package, Server};
 use crate::syntax::Text;
 use crate::values::template;
 use crate::values::version::Versions;
@@ -22,6 +22,19 @@ impl PackagePattern {
         self.versions.as_ref().is_none_or(|(_, allowed)| package.versions().subset_of(allowed))
     }
 
+    pub fn may_be_version(&self, package: &Package) -> bool {
+        self.versions.as_ref().is_none_or(|(_, denied)| !package.versions().is_disjoint(denied))
+    }
+
+    /// How a launcher is asked for exactly this version.
+    pub fn spec(&self, name: &str, version: &str) -> String {
+        match self.ecosystem {
+            Ecosystem::Pypi => format!("{name}=={}", version.trim_start_matches("==")),
+            Ecosystem::Oci if !version.starts_with("sha256:") => format!("{name}:{version}"),
+            Ecosystem::Npm | Ecosystem::Oci => format!("{name}@{version}"),
+        }
+    }
+
     /// For a deny: the package by which this launch may run what the entry names.
     pub fn may_run<'l>(&self, launch: &'l Launch) -> Option<&'l Text> {
         let may_be_named = |package: &Package| {
@@ -34,36 +47,19 @@ impl PackagePattern {
             self.names(package)
                 || (is_variable && package.ecosystem == self.ecosystem && self.name.overlaps(&any_name()))
         };
-        let may_be_version = |package: &Package| {
-            self.versions.as_ref().is_none_or(|(_, denied)| !package.versions().is_disjoint(denied))
-        };
         // `npm:*` does not say that every program comes from npm.
         let suspects = launch.suspects.iter().filter(|package| !package.is_command || !self.name.prefix().is_empty());
         let mut candidates = launch.packages.iter().chain(suspects);
-        let found = candidates.find(|package| may_be_named(package) && may_be_version(package));
+        let found = candidates.find(|package| may_be_named(package) && self.may_be_version(package));
         found.map(|package| &package.spec).or(launch.exceeds_depth.then_some(&launch.command))
     }
 }
 
-/// Why this launch could run more than its one package.
-pub fn doubt(server: &Server, launch: &Launch, env_file: &EnvFile) -> Option<Doubt> {
-    let is_injection = |setting: &&Setting| {
-        can_load_code(setting.name.raw(), Some(setting.value.raw()).filter(|value| !value.is_empty()))
-    };
-    let injected = server.env.iter().chain(&launch.assignments).find(is_injection).map(|setting| &setting.name);
-    let is_risky_file = match env_file {
-        EnvFile::Absent => false,
-        EnvFile::Unreadable => true,
-        EnvFile::Names(names) => names.iter().any(|name| can_load_code(name, None)),
-    };
-    let other_folder = server.cwd.as_ref().filter(|cwd| !matches!(cwd.raw(), "." | "${workspaceFolder}"));
-    let others = [
-        (injected, "sets a variable that can load other code or change the registry"),
-        (
-            server.env_file.as_ref().filter(|_| is_risky_file),
-            "has an env file that can load other code, or cannot be read",
-        ),
-        (other_folder, "runs in a folder whose files can replace the package"),
-    ];
-    launch.doubt.clone().or_else(|| others.into_iter().find_map(|(at, reason)| Some(Doubt { at: at?.clone(), reason })))
+/// Why this launch could run more than its one package, whatever its variables are.
+pub fn doubt(server: &Server, launch: &Launch) -> Option<Doubt> {
+    // From the entry itself, since another client that reads this file may honour a key that this one ignores.
+    let cwd = server.entry.text_at("cwd").or(server.cwd.as_ref());
+    let other_folder = cwd.filter(|cwd| !matches!(cwd.raw().trim_end_matches('/'), "." | "${workspaceFolder}"));
+    let reason = "runs in a folder whose files can replace the package";
+    launch.doubt.clone().or_else(|| Some(Doubt { at: other_folder?.clone(), reason }))
 }

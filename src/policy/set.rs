@@ -68,6 +68,11 @@ impl Policies {
         })
     }
 
+    /// Whether this rule's findings fail under `--since` even when the base had them.
+    pub fn is_never_old(&self, rule: &str) -> bool {
+        self.iter().any(|policy| policy.never_old.contains(&rule))
+    }
+
     pub fn turns_off(&self, rule: &str) -> bool {
         let mut levels = self.iter().filter_map(|policy| policy.level(rule)).peekable();
         levels.peek().is_some()
@@ -112,9 +117,8 @@ fn exceptions<'p>(
 
 fn opinion(policy: &Policy, charge: Charge, occasion: Occasion) -> Opinion {
     let is_excepted = exceptions(policy, charge, occasion).next().is_some();
-    // A file that does not parse may hide a server from the policy's entries.
-    let guards_entries = ALWAYS_ON.contains(&charge.rule) && policy.has_entries();
-    let is_its_own = guards_entries
+    // A file that does not parse may hide anything that the policy is about.
+    let is_its_own = ALWAYS_ON.contains(&charge.rule)
         || charge.demanded_by == Some(policy.authority)
         || (charge.severity > Severity::Note && policy.targets.declares_one_of(charge.breaks));
     match policy.level(charge.rule) {

@@ -70,6 +70,23 @@ impl Subject {
         self.possible.literal().is_none()
     }
 
+    /// The text before the first variable.
+    pub(super) fn known_start(&self) -> &str {
+        self.possible.prefix()
+    }
+
+    /// The text and, for a URL, the other spellings in which an entry may match it.
+    pub(super) fn searchable(&self) -> String {
+        match &self.endpoint {
+            Some(Endpoint { host, path, query, .. }) => {
+                let (text, query) = (&self.text, query.as_deref().unwrap_or_default());
+                format!("{text}\n{}\n{host}{path}?{query}", text.to_lowercase())
+            }
+            None if self.kind == SubjectKind::Url => format!("{}\n{}", self.text, self.text.to_lowercase()),
+            None => self.text.clone(),
+        }
+    }
+
     /// Whether `pattern` matches for some value of the variables.
     pub fn may_match(&self, pattern: &Wildcard) -> bool {
         if !self.has_unknown() {

@@ -46,17 +46,45 @@ impl UrlPattern {
             None => Parts::of_host(entry),
         };
         let rest = entry.split_once("://").map_or(entry, |(_, rest)| rest);
-        let loose = Parts::of_host(entry).unwrap_or_else(|| {
+        let mut loose = Parts::of_host(entry).unwrap_or_else(|| {
             let rest = rest.split(['?', '#']).next().unwrap_or(rest);
             let (authority, path) = rest.split_at(authority(rest).len());
             let path = Some(plain_path(path)).filter(|path| !path.is_empty()).map(|path| Wildcard::new(&path));
             Parts { path, ..Parts::of_url("*", authority.rsplit('@').next().unwrap_or(authority)) }
         });
+        loose.host = loose.host.as_resolved();
         Self { whole: Wildcard::new(entry), parts, loose }
     }
 
     pub fn can_match(&self) -> bool {
         self.parts.is_some()
+    }
+
+    /// For a deny, which is read generously: whether what stands for the host could be one.
+    pub fn can_reach(&self) -> bool {
+        let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c));
+        match &self.loose.host {
+            // What is left of a scheme that lost its colon or a slash.
+            Host::Name(name) if matches!(name.literal(), Some("" | "http" | "https")) => false,
+            Host::Name(name) => name.parts().all(is_name),
+            Host::Domain(domain) => is_name(domain),
+            Host::Network(_) => true,
+        }
+    }
+
+    /// Pieces of text that are in every URL which this matches.
+    pub(super) fn literals(&self) -> Vec<&str> {
+        let Some(Parts { host, path, .. }) = &self.parts else { return self.whole.parts().collect() };
+        let in_path = path
+            .iter()
+            .flat_map(Wildcard::parts)
+            .flat_map(|part| part.split('?'))
+            .map(|part| part.trim_end_matches('/'));
+        match host {
+            Host::Name(name) => name.parts().chain(in_path).collect(),
+            Host::Domain(domain) => vec![domain],
+            Host::Network(_) => Vec::new(),
+        }
     }
 
     /// Whether it matches whatever the variables are.
@@ -80,7 +108,8 @@ impl UrlPattern {
         let Some(endpoint) = &subject.endpoint else {
             return subject.has_unknown() || self.whole.matches(&subject.text);
         };
-        let host = endpoint.host.trim_end_matches('.');
+        let mapped = mapped_ipv4(&endpoint.host);
+        let host = mapped.as_deref().unwrap_or(endpoint.host.trim_end_matches('.'));
         let host_may_match = match &self.loose.host {
             host_pattern if !host.contains(UNKNOWN) => host_pattern.matches(host),
             Host::Name(name) => name.overlaps(&Wildcard::of_subject(host)),
@@ -195,6 +224,22 @@ impl Parts {
 }
 
 impl Host {
+    /// As a resolver sees it: without a final dot, and with other scripts in their ASCII form.
+    fn as_resolved(&self) -> Self {
+        let resolved = |name: &str| {
+            let labels = name.trim_end_matches('.').split('.').map(|label| match url::Host::parse(label) {
+                Ok(url::Host::Domain(ascii)) if !label.is_ascii() => ascii,
+                _ => label.to_owned(),
+            });
+            labels.collect::<Vec<_>>().join(".")
+        };
+        match self {
+            Self::Name(name) => Self::Name(Wildcard::new(&resolved(&name.parts().collect::<Vec<_>>().join("*")))),
+            Self::Domain(domain) => Self::Domain(resolved(domain)),
+            Self::Network(network) => Self::Network(*network),
+        }
+    }
+
     fn matches(&self, host: &str) -> bool {
         match self {
             Self::Name(pattern) => pattern.matches(host),
@@ -206,6 +251,12 @@ impl Host {
             }
         }
     }
+}
+
+/// `[::ffff:a01:101]` reaches 10.1.1.1.
+fn mapped_ipv4(host: &str) -> Option<String> {
+    let address: std::net::Ipv6Addr = host.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?;
+    address.to_ipv4_mapped().map(|address| address.to_string())
 }
 
 fn authority(after_scheme: &str) -> &str {

@@ -24,6 +24,10 @@ impl Wildcard {
         (self.parts.len() == 1).then(|| self.prefix())
     }
 
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().map(String::as_str)
+    }
+
     pub fn prefix(&self) -> &str {
         &self.parts[0]
     }

@@ -1,4 +1,4 @@
-//! `mcpolicy.toml`, `--org-policy` and `init`.
+//! `mcpolicy.toml` and `--org-policy`.
 
 use mcpolicy::policy::SECTIONS;
 use serde_json::{Value, json};
@@ -61,6 +61,14 @@ fn a_mistake_gets_a_span_advice_and_exit_2() {
         ("[[allow]]\ncommand = \"C:\\Users\"", "single quotes"),
         ("[[allow]]\ncommand = “x”", "curly quotes"),
         ("[[allow]]\ncommand\u{a0}= 'x'", "no-break space"),
+        ("[[allow]]\nurl = 'a.example'\nenv = ['A']", "It goes with `command` or `package` under [[allow]]"),
+        ("[[allow]]\ncommand = 'x'\nenv = ['A=1']", "the names of variables"),
+        ("[[deny]]\npackage = 'npm:a'\nforbid_args = ['-x']", "under [[allow]]"),
+        ("[[deny]]\npackage = 'npm:a'\nreplace_with = '2.0.0'", "denies its own replacement"),
+        ("[[deny]]\npackage = 'npm:a'\nversion = '<2'\nreplace_with = '^2'", "one exact version"),
+        ("[[deny]]\nurl = 'a.example'\nreplace_with = 'https://a.example/v2'", "denies its own replacement"),
+        ("[since]\nalways = ['server-denid']", "Did you mean `server-denied`?"),
+        ("[approvals]\ndeny = ['mcp__gh__delete_*']", "`gh:delete_*`"),
         ("[files]\nexclude = ['{a']", "not a glob"),
         ("[approvals]\ndeny = ['delete_*']", "`*:delete_*`"),
         ("[[exceptions]]\nrule = 'placeholder'\nserver = 'a'", "needs `reason`"),
@@ -232,31 +240,12 @@ fn no_other_fault_or_repository_hides_a_server_from_the_organisation() {
 }
 
 #[test]
-fn init_keeps_a_pinned_version_and_waits_for_files_that_parse() {
-    let sandbox = Sandbox::with(&[(MCP, &config(command("npx|a@1.0.0|${env:KEY}"))), (".mcp.json", "{ broken")]);
-    sandbox.run("init").expect(2, &[".mcp.json must parse"]);
-    assert!(!sandbox.path(POLICY).exists());
-    sandbox.write(".mcp.json", "{}").run("init").expect(0, &["1 allow entry"]);
-    assert_eq!(sandbox.write(MCP, config(command("npx|a@2.0.0|${env:KEY}"))).failing(""), ["server-not-allowed"]);
-}
-
-#[test]
-fn init_writes_a_policy_that_fits_and_never_overwrites() {
-    let entries = json!({
-        "a": command("npx|-y|a@1.0.0|${env:KEY}"),
-        "b": command("node|${workspaceFolder}/b.js"),
-        "c": { "url": "https://a.example/mcp" },
-    });
-    let sandbox =
-        Sandbox::with(&[(MCP, &servers(entries)), ("b.js", ""), (".mcp.json", &config(command("acme|say \"hi\"")))]);
-    sandbox.run("init").expect(0, &["4 allow entries"]);
-    sandbox.run("check").expect(0, &["Policy: mcpolicy.toml"]);
-    let written = sandbox.read(POLICY);
-    sandbox.run("init").expect(2, &["exists already"]);
-    assert_eq!(sandbox.read(POLICY), written);
-    assert_eq!(sandbox.write(MCP, config(command("other"))).failing(""), ["server-not-allowed"]);
-
-    let unlistable = Sandbox::with(&[(MCP, &servers(json!({ "a": command("acme"), "b": { "url": "${env:URL}" } })))]);
-    unlistable.run("init").expect(0, &["No entry for `b`"]);
-    unlistable.run("check").expect(1, &["error[server-not-allowed] in `b`"]);
+fn a_repository_cannot_hide_a_broken_file_from_any_organisations_policy() {
+    let sandbox = Sandbox::with(&[(POLICY, "[files]\nexclude = ['.cursor']"), (PERMISSIONS, "{ broken")]);
+    for organisation in ["[approvals]\ndeny = ['*:delete_*']", "[rules]\nplaintext-secret = 'error'"] {
+        assert_eq!(
+            sandbox.write("~/org.toml", organisation).failing("--org-policy ../home/org.toml"),
+            ["invalid-syntax"]
+        );
+    }
 }

@@ -10,13 +10,13 @@ use crate::base::encoding::{self, Encoding};
 use crate::base::prose;
 use crate::commands::Failure;
 use crate::model::document::Document;
-use crate::policy::{self, Authority, Entry, Policy, RuleNames, Subject, SubjectKind};
+use crate::policy::{self, Authority, Entries, Entry, Policy, RuleNames, Subject, SubjectKind};
 use crate::secrets;
 use crate::syntax::{Format, Source, Text};
 use crate::values::path;
 
 pub struct List {
-    pub entries: Vec<Arc<Entry>>,
+    pub entries: Entries,
     /// What was left out of a policy, since the dashboard has no such thing.
     pub remarks: Vec<String>,
     /// Cursor takes an empty list to allow everything.
@@ -64,13 +64,14 @@ impl List {
         let lines = whole.raw().lines().map(|line| line.split(" # ").next().unwrap_or(line).trim());
         let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
         let entries = lines.flat_map(|line| kinds(line).iter().map(|kind| Entry::of_kind(*kind, &whole.part(line))));
-        let entries: Vec<_> = entries.map(Arc::new).collect();
+        let entries: Entries = entries.map(Arc::new).collect();
         Self { is_empty: entries.is_empty(), entries, remarks: Vec::new() }
     }
 
     fn of_policy(policy: Policy, today: Date) -> Self {
         let is_empty = policy.allow.is_empty();
-        let (entries, packages): (Vec<_>, Vec<_>) = policy.allow.into_iter().partition(|entry| entry.kind().is_some());
+        let (entries, packages): (Vec<_>, Vec<_>) =
+            policy.allow.iter().cloned().partition(|entry| entry.kind().is_some());
         let (entries, expired): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| entry.limits.expired(today).is_none());
         let limited = entries.iter().filter(|entry| entry.limits.is_limited()).count();
@@ -83,14 +84,14 @@ impl List {
         let remarks = remarks.into_iter().filter(|(number, ..)| *number > 0);
         Self {
             is_empty,
-            entries,
+            entries: entries.into_iter().collect(),
             remarks: remarks.map(|(number, noun, why)| format!("{} {why}.", prose::count(number, noun))).collect(),
         }
     }
 
     /// The verdict, the entry behind it, and any reason for doubt.
     pub fn judge(&self, subject: &Subject) -> (Verdict, Option<&Entry>, Option<&'static str>) {
-        match policy::first_match(self.entries.iter(), subject) {
+        match self.entries.first_match(subject, |_| true) {
             _ if self.is_empty => (Verdict::Admitted, None, None),
             policy::Match::Admitted(entry) => (Verdict::Admitted, Some(entry), None),
             policy::Match::Uncertain(entry, why) => (Verdict::Uncertain, Some(entry), Some(why)),

@@ -63,9 +63,9 @@ fn entry_for(server: &DistinctServer, any_path: bool) -> Result<Arc<Entry>, &str
         pattern.insert(0, '*');
     }
     // Read back as `allowlist check` will read it, so that whatever is listed passes.
-    let mut list = List::of_lines(Text::detached(&safe::without_commands(safe::line(&pattern).into_owned())).source());
+    let list = List::of_lines(Text::detached(&safe::without_commands(safe::line(&pattern).into_owned())).source());
     let is_admitted = list.judge(&server.subject).0 == Verdict::Admitted;
-    match list.entries.pop().filter(|_| is_admitted) {
+    match list.entries.last().cloned().filter(|_| is_admitted) {
         Some(entry) if too_broad::excess(&entry).is_some_and(|excess| excess.is_wide_open) => {
             Err("with a leading `*` it would admit any server")
         }

@@ -1,13 +1,14 @@
 //! A first policy, which allows the servers that a repository has today.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::{Decided, Project};
 use crate::base::safe;
 use crate::clients::Client;
-use crate::model::{EnvFile, Package, Server, Transport};
-use crate::policy::advice::suggest;
-use crate::policy::{SubjectKind, package};
+use crate::model::{Launch, Package, Server, Transport};
+use crate::policy::advice::{suggest, too_broad};
+use crate::policy::{Entry, Injection, SubjectKind, package};
+use crate::syntax::Text;
 
 const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` enforces it.
 
@@ -23,27 +24,44 @@ const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` e
 
 #[derive(Default)]
 pub struct Draft {
-    /// The keys of each `[[allow]]`.
-    pub entries: BTreeSet<String>,
+    /// The first lines of each `[[allow]]`, with the variables that it must permit.
+    pub entries: BTreeMap<String, Vec<Injection>>,
     /// Each server that has no entry, with the reason.
     pub left_out: BTreeSet<String>,
+    /// Each server whose entry admits more than that server, with an example.
+    pub loose: BTreeSet<String>,
+}
+
+struct Drafted {
+    lines: String,
+    /// What else it admits.
+    excess: Option<String>,
 }
 
 impl Draft {
     pub fn add(&mut self, project: &Project) {
         for Decided { file, server, decision } in project.decided().filter(|it| project.shares(it.file)) {
-            let mut leave_out = |why: &str| {
-                self.left_out
-                    .insert(safe::line(&format!("`{}` in {}: {why}", server.name, file.source().name)).into_owned());
-            };
+            let about =
+                |what: &str| safe::line(&format!("`{}` in {}: {what}", server.name, file.source().name)).into_owned();
             if let Some(malware) = decision.malware() {
-                leave_out(&malware.to_string());
+                self.left_out.insert(about(&malware.to_string()));
                 continue;
             }
             for transport in server.transports() {
-                match entry_for(server, transport, &project.env_file_of(server), file.client()) {
-                    Ok(entry) => drop(self.entries.insert(entry)),
-                    Err(why) => leave_out(why),
+                let mut injections = Vec::new();
+                if let Some(launch) = transport.launch() {
+                    injections = project.injections(file, server);
+                    injections.extend(launch.assignments.iter().filter_map(Injection::of));
+                }
+                match entry_for(server, transport, file.client()) {
+                    Ok(_) if injections.iter().any(|injection| injection.name.is_none()) => {
+                        self.left_out.insert(about("its env file cannot be read"));
+                    }
+                    Ok(Drafted { lines, excess }) => {
+                        self.entries.entry(lines).or_default().extend(injections);
+                        self.loose.extend(excess.as_deref().map(about));
+                    }
+                    Err(why) => drop(self.left_out.insert(about(why))),
                 }
             }
         }
@@ -54,7 +72,10 @@ impl Draft {
         text.push_str(
             "\n# With any [[allow]], a server that matches none is an error, in a developer's own files too.",
         );
-        text.extend(self.entries.iter().map(|entry| format!("\n[[allow]]\n{entry}\n")));
+        for (lines, injections) in &self.entries {
+            text += &format!("\n[[allow]]\n{lines}\n");
+            text.extend(suggest::env_line(injections).map(|line| line + "\n"));
+        }
         if self.entries.is_empty() {
             text.push_str("\n# [[allow]]\n# package = \"npm:@your-scope/*\"\n");
         }
@@ -62,24 +83,39 @@ impl Draft {
     }
 }
 
-/// An exact entry can go in Cursor's dashboard as it is. Where one would need a wildcard, a package entry is tighter.
-fn entry_for(
-    server: &Server,
-    transport: &Transport,
-    env_file: &EnvFile,
-    client: &Client,
-) -> Result<String, &'static str> {
+/// A command entry is the tightest, and can go in Cursor's dashboard as it is. But a wildcard before the package could
+/// stand for another package, and there a package entry is tighter.
+fn entry_for(server: &Server, transport: &Transport, client: &Client) -> Result<Drafted, &'static str> {
     let kind = SubjectKind::of(transport);
-    let launch = transport.launch().filter(|launch| package::doubt(server, launch, env_file).is_none());
-    let package = launch.and_then(|launch| launch.packages.first()).filter(|package| !package.spec.holds_secret());
-    match (suggest::entry_for(kind, &transport.to_string(), client), package) {
-        (Ok(pattern), _) if !pattern.contains('*') => Ok(suggest::policy_line(kind, &pattern)),
-        (_, Some(package)) => Ok(package_lines(package)),
-        (pattern, None) => pattern.map(|pattern| suggest::policy_line(kind, &pattern)),
+    let pattern = suggest::entry_for(kind, &transport.to_string(), client);
+    let launch = transport.launch().filter(|launch| package::doubt(server, launch).is_none());
+    let run = launch.and_then(|launch| Some((launch, launch.packages.first().filter(|it| !it.spec.holds_secret())?)));
+    let fixes = |package: &Package| {
+        let fixed_start = pattern.as_deref().map_or("", |pattern| pattern.split('*').next().unwrap_or_default());
+        fixed_start.split(' ').any(|word| word == package.spec.raw())
+    };
+    if let Some((launch, package)) = run.filter(|(_, package)| !fixes(package)) {
+        return Ok(package_entry(launch, package, client));
     }
+    let pattern = pattern?;
+    let excess = pattern.contains('*').then(|| {
+        let example = too_broad::excess(&Entry::of_kind(kind, &Text::detached(&pattern))).map(|excess| excess.example);
+        let example = example.unwrap_or_else(|| pattern.replace('*', "anything"));
+        format!("a `*` stands for what differs by person, and also admits `{example}`")
+    });
+    Ok(Drafted { lines: suggest::policy_line(kind, &pattern), excess })
 }
 
-fn package_lines(package: &Package) -> String {
-    let pinned = package.pin();
-    format!("package = \"{package}\"{}", pinned.map(|pin| format!("\nversion = \"{pin}\"")).unwrap_or_default())
+fn package_entry(launch: &Launch, package: &Package, client: &Client) -> Drafted {
+    let mut lines = format!("package = \"{package}\"");
+    let as_written = package.version.as_ref().map(Text::to_string).filter(|it| package.ecosystem.range(it).is_some());
+    let version = package.pin().or(as_written);
+    lines.extend(version.iter().map(|version| format!("\nversion = \"{version}\"")));
+    let arguments = launch.arguments_of(package).iter().map(|it| suggest::with_wildcards(&it.to_string(), client));
+    let arguments: Vec<_> = arguments.filter(|argument| !matches!(argument.trim(), "*" | "")).collect();
+    if !arguments.is_empty() {
+        lines += &format!("\n{}", suggest::list_line("require_args", arguments));
+    }
+    let versions = if version.is_some() { "" } else { "any version, and " };
+    Drafted { lines, excess: Some(format!("its package entry also admits {versions}further arguments")) }
 }

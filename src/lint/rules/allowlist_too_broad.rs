@@ -48,7 +48,7 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
 }
 
 fn check_policy(cx: &PolicyContext, out: &mut Sink) {
-    for entry in &cx.policy.allow {
+    for entry in cx.policy.allow.iter() {
         let Some(excess) = too_broad::excess(entry) else { continue };
         let example = excess.example;
         if excess.is_wide_open {

@@ -2,7 +2,8 @@ use crate::analysis::Obstacle;
 use crate::lint::{Category, Rule, ServerContext, Sink};
 use crate::model::Transport;
 use crate::policy::advice::{nearest, suggest};
-use crate::policy::{Allowance, Entry, Objection, Policy, Ruling, SubjectKind};
+use crate::policy::{Allowance, Breach, Entry, Injection, Objection, Policy, Ruling, SubjectKind};
+use crate::secrets;
 use crate::syntax::Text;
 
 pub const RULE: Rule =
@@ -33,9 +34,17 @@ fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Trans
     let cure = match suggest::entry_for(kind, &shown, cx.client) {
         _ if cx.decision.malware().is_some() => "Remove the server: it runs known malware.".to_owned(),
         _ if cx.file.document.is_broken() => "Fix the file's syntax to see the entry that would match.".to_owned(),
+        _ if let Allowance::Injected(_, injections) = allowance => match suggest::env_line(injections) {
+            Some(line) => format!("Remove that, or add `{line}` to the entry in {}.", policy.source.name),
+            None => "Name a file that can be read, by a path without variables.".to_owned(),
+        },
+        _ if let Allowance::WrongArguments(..) = allowance => "Change the server's arguments.".to_owned(),
         Ok(pattern) => {
             let (line, file) = (suggest::policy_line(kind, &pattern), &policy.source.name);
-            format!("Change the server to match, or add `{line}` under a new [[allow]] in {file}.")
+            let env =
+                suggest::env_line(&cx.project.injections(cx.file, cx.server)).filter(|_| kind == SubjectKind::Command);
+            let env = env.map(|line| format!(" and `{line}`")).unwrap_or_default();
+            format!("Change the server to match, or add `{line}`{env} under a new [[allow]] in {file}.")
         }
         Err(why) => format!("Change the server: no entry can admit it safely, since {why}."),
     };
@@ -43,7 +52,7 @@ fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Trans
         .error(transport.head(), format!("`{}` matches no allowed entry", cx.server.name))
         .label(format!("compared as: {shown}"))
         .about(&shown)
-        .rests_on(cx.server.behaviour())
+        .rests_on(cx.project.behaviour(cx.file, cx.server))
         .help(format!("The string that is compared is `{shown}`; {reason}. {cure}"));
     finding.demanded_by = Some(policy.authority);
     if let Some(culprit) = culprit.filter(|culprit| culprit.span() != transport.head().span()) {
@@ -75,6 +84,27 @@ fn explain<'p>(
                 format!("the package is allowed only when pinned to `{}`", wanted.unwrap_or_default()),
                 spec,
             )
+        }
+        Allowance::WrongArguments(entry, Breach::Lacks(pattern)) => {
+            (Some(&**entry), format!("the package is allowed only with the argument `{pattern}`"), None)
+        }
+        Allowance::WrongArguments(entry, Breach::Has { pattern, argument }) => {
+            let how =
+                if argument.raw().contains('$') { format!(", which `{argument}` could be") } else { String::new() };
+            (Some(&**entry), format!("the package is not allowed with `{pattern}`{how}"), Some(argument.clone()))
+        }
+        Allowance::Injected(entry, injections) => {
+            let Injection { name, at, .. } = &injections[0];
+            let reason = match name {
+                Some(name) if *at == **name => format!("an entry matches, but {at} can change what the command runs"),
+                Some(name) => format!(
+                    "an entry matches, but an env file sets {}, which can change what the command runs",
+                    secrets::masked(name)
+                ),
+                None => "an entry matches, but an env file that cannot be read could change what the command runs"
+                    .to_owned(),
+            };
+            (Some(&**entry), reason, Some(at.clone()))
         }
         Allowance::Uncertain(entry, why) => {
             (Some(&**entry), format!("the nearest entry is not sure to match: {why}"), None)

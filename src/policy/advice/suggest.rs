@@ -1,16 +1,18 @@
 //! The narrowest entry that admits a server on everyone's machine.
 
+use std::collections::BTreeSet;
+
 use super::{too_broad, unmatchable};
 use crate::clients::Client;
-use crate::policy::{Entry, Subject, SubjectKind};
+use crate::policy::{Entry, Injection, Subject, SubjectKind};
+use crate::secrets;
 use crate::syntax::{MASK, Text};
 use crate::values::path::{self, Personal};
 use crate::values::template;
 
 /// Wildcards stand only where a value differs by person or is secret. The error says why there is no such entry.
 pub fn entry_for(kind: SubjectKind, shown: &str, client: &Client) -> Result<String, &'static str> {
-    let mut pattern =
-        template::expand(shown, |variable| client.expands(variable.form).then_some("*")).replace(MASK, "*");
+    let mut pattern = with_wildcards(shown, client);
     let homes: Vec<_> = path::personal_paths(&pattern).filter(|_| kind == SubjectKind::Command).collect();
     for (start, personal) in homes.into_iter().rev() {
         if let Personal::Home(length) = personal
@@ -43,7 +45,24 @@ pub fn entry_for(kind: SubjectKind, shown: &str, client: &Client) -> Result<Stri
     }
 }
 
+/// `shown` with a `*` for each variable that the client fills in, and for each secret.
+pub fn with_wildcards(shown: &str, client: &Client) -> String {
+    template::expand(shown, |variable| client.expands(variable.form).then_some("*")).replace(MASK, "*")
+}
+
 /// The line of `mcpolicy.toml` for an entry.
 pub fn policy_line(kind: SubjectKind, pattern: &str) -> String {
     format!("{} = {}", kind.key(), serde_json::Value::from(pattern))
+}
+
+/// The line that permits these variables. There is none for an env file that cannot be read.
+pub fn env_line(injections: &[Injection]) -> Option<String> {
+    let names: Option<BTreeSet<_>> = injections.iter().map(|it| it.name.as_deref().map(secrets::masked)).collect();
+    Some(list_line("env", names.filter(|names| !names.is_empty())?))
+}
+
+/// A line of `mcpolicy.toml` that gives a key a list of strings.
+pub fn list_line(key: &str, items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| serde_json::Value::from(item).to_string()).collect();
+    format!("{key} = [{}]", items.join(", "))
 }

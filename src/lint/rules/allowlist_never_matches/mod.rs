@@ -1,16 +1,16 @@
 mod missing_tool;
+mod policy;
 mod spelling;
 mod unknown_server;
 
 use crate::clients::FileRole;
-use crate::lint::{FileContext, PolicyContext, Rule, Safety, Sink};
+use crate::lint::{FileContext, Rule, Safety, Sink};
 use crate::model::{Approval, ApprovalSyntax, Effect, Severity, Surfaces};
-use crate::policy::advice::unmatchable;
 use crate::syntax::{Text, edit};
 
 pub const RULE: Rule = rule!("allowlist-never-matches")
     .on_file(check_file)
-    .on_policy(check_policy)
+    .on_policy(policy::check)
     .on_approvals(missing_tool::check_probed);
 
 /// Why an entry is dead, and the entry that would match.
@@ -104,22 +104,5 @@ fn other_tools(cx: &FileContext, out: &mut Sink) {
         finding
             .help(format!("Write `{}`.", dead[0].1))
             .fix(Safety::Unsafe, repairable.filter_map(|(entry, instead)| edit::replace(entry, instead)));
-    }
-}
-
-fn check_policy(cx: &PolicyContext, out: &mut Sink) {
-    // A deny reads a URL generously, so fewer spellings are dead there.
-    let denies = cx
-        .policy
-        .deny
-        .iter()
-        .filter(|entry| entry.text.raw().contains(['^', '\\', '\t']) || entry.text.raw().contains(".*"));
-    for entry in cx.policy.allow.iter().chain(denies) {
-        if let Some(dead) = unmatchable::diagnose(entry) {
-            let help = dead
-                .instead
-                .map_or_else(|| "Correct the entry, or delete it.".to_owned(), |instead| format!("Write `{instead}`."));
-            out.warning(&entry.text, format!("this entry never matches: {}", dead.cause)).help(help);
-        }
     }
 }

@@ -1,20 +1,23 @@
 //! Reads `mcpolicy.toml`. Every mistake is reported with its span, and nothing unknown is passed over.
 
+mod entry;
+mod values;
+
 use std::sync::Arc;
 
-use super::entry::{Entry, Matcher, Network};
-use super::package::PackagePattern;
-use super::{Authority, Exception, Expiry, Globs, Limits, Objection, Policy, SubjectKind};
+use super::advice::unmatchable;
+use super::{Authority, Entries, Exception, Expiry, Globs, Limits, Objection, Policy};
 use crate::base::encoding::Encoding;
 use crate::base::prose;
 use crate::clients::Client;
 use crate::model::document::Document;
-use crate::model::{ApprovalSyntax, Ecosystem, Package, Severity, Surfaces, Systems, ToolPattern};
+use crate::model::{ApprovalSyntax, Severity, Surfaces, Systems, ToolPattern};
 use crate::syntax::{Location, Member, Node, Text};
 use crate::values::wildcard::Wildcard;
+use entry::ENTRY_KEYS;
 
 /// Each section, with its keys where they are fixed.
-pub const SECTIONS: [(&str, &[&str]); 8] = [
+pub const SECTIONS: [(&str, &[&str]); 9] = [
     ("targets", &["surfaces", "systems", "clients"]),
     ("files", &["exclude"]),
     ("servers", &["require"]),
@@ -23,10 +26,9 @@ pub const SECTIONS: [(&str, &[&str]); 8] = [
     ("approvals", &["deny"]),
     ("rules", &[]),
     ("exceptions", EXCEPTION_KEYS),
+    ("since", &["always"]),
 ];
-const ENTRY_KEYS: &[&str] = &["command", "url", "package", "version", "network", "reason", "expires", "paths", "repos"];
 const EXCEPTION_KEYS: &[&str] = &["rule", "server", "reason", "expires", "paths", "repos"];
-const NETWORK_MODES: [&str; 4] = ["no-sandbox", "allow-all", "allowlist", "deny-all"];
 const LEVELS: [&str; 4] = ["error", "warning", "note", "off"];
 
 /// A file that cannot be read is never clean.
@@ -64,11 +66,13 @@ impl Policy {
             clients: Vec::new(),
             exclude: Globs::default(),
             require: Vec::new(),
-            allow: Vec::new(),
+            allow: Entries::default(),
             deny: Vec::new(),
             denied_tools: Vec::new(),
             levels: Vec::new(),
             exceptions: Vec::new(),
+            never_old: Vec::new(),
+            root: document.root().cloned(),
         };
         if let Some(fault) = &document.parsed.fault {
             reader.mistake(document.source.at(fault.span), fault.cause.clone(), fault.cure);
@@ -113,6 +117,7 @@ impl Reader<'_> {
                 if is_list { (format!("[[{name}]]"), "a list of tables") } else { (format!("[{name}]"), "a table") };
             return self.mistake(key, format!("`{name}` must be {kind}"), format!("Write `{header}` above its keys."));
         }
+        let mut entries = Vec::new();
         for table in tables {
             if name != "rules" {
                 self.known_keys(table, keys);
@@ -121,55 +126,20 @@ impl Reader<'_> {
                 "targets" => self.targets(table, policy),
                 "files" => policy.exclude = self.globs(table, "exclude"),
                 "servers" => policy.require = self.texts(table, "require"),
-                "allow" => policy.allow.extend(self.entry(table, true).map(Arc::new)),
-                "deny" => policy.deny.extend(self.entry(table, false).map(Arc::new)),
+                "allow" => entries.extend(self.entry(table, name).map(Arc::new)),
+                "deny" => policy.deny.extend(self.entry(table, name).map(Arc::new)),
+                "since" => {
+                    let names = self.texts(table, "always");
+                    policy.never_old = names.iter().filter_map(|name| self.one_of(name, "rule", self.rules)).collect();
+                }
                 "approvals" => policy.denied_tools = self.denied_tools(table),
                 "rules" => policy.levels = table.members().iter().filter_map(|member| self.level(member)).collect(),
                 _ => policy.exceptions.extend(self.exception(table)),
             }
         }
-    }
-
-    fn text(&mut self, table: &Node, key: &str) -> Option<Text> {
-        let value = table.get(key)?;
-        let text = value.text().filter(|text| !text.raw().trim().is_empty());
-        if text.is_none() {
-            let found = if value.text().is_some() { "empty" } else { value.kind() };
-            self.mistake(
-                value,
-                format!("`{key}` must be a string, and is {found}"),
-                format!("Write `{key} = \"...\"`."),
-            );
+        if name == "allow" {
+            policy.allow = entries.into_iter().collect();
         }
-        text.cloned()
-    }
-
-    fn texts(&mut self, table: &Node, key: &str) -> Vec<Text> {
-        let Some(value) = table.get(key) else { return Vec::new() };
-        if !value.is_array() || value.items().iter().any(|item| item.text().is_none_or(Text::is_empty)) {
-            self.mistake(value, format!("`{key}` must be a list of strings"), format!("Write `{key} = [\"...\"]`."));
-        }
-        table.texts_at(key).cloned().collect()
-    }
-
-    /// As `texts`, for a key where an empty list would read as "none" and mean "all".
-    fn some_texts(&mut self, table: &Node, key: &str) -> Vec<Text> {
-        if let Some(empty) = table.get(key).filter(|value| value.is_array() && value.is_blank()) {
-            self.mistake(empty, format!("`{key}` is empty"), "List at least one, or remove the line to mean all.");
-        }
-        self.texts(table, key)
-    }
-
-    fn choice<T>(&mut self, text: &Text, what: &str, known: &[&str], find: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let found = find(text.raw());
-        if found.is_none() {
-            self.mistake(text, format!("unknown {what} `{text}`"), prose::suggest(text.raw(), known));
-        }
-        found
-    }
-
-    fn one_of(&mut self, text: &Text, what: &str, known: &[&'static str]) -> Option<&'static str> {
-        self.choice(text, what, known, |name| known.iter().copied().find(|known| *known == name))
     }
 
     fn targets(&mut self, table: &Node, policy: &mut Policy) {
@@ -184,20 +154,6 @@ impl Reader<'_> {
         }
     }
 
-    fn globs(&mut self, table: &Node, key: &str) -> Globs {
-        let mut globs = Globs::default();
-        for pattern in if key == "paths" { self.some_texts(table, key) } else { self.texts(table, key) } {
-            if let Err(error) = globs.add(pattern.raw()) {
-                self.mistake(
-                    &pattern,
-                    format!("this is not a glob: {}", error.kind()),
-                    "Write it like `apps/*/legacy/**`.",
-                );
-            }
-        }
-        globs
-    }
-
     fn limits(&mut self, table: &Node) -> Limits {
         let expires = table.get("expires").and_then(|value| {
             let date = value.scalar().and_then(|text| text.raw().parse().ok());
@@ -210,69 +166,6 @@ impl Reader<'_> {
         Limits { paths: self.globs(table, "paths"), repos, expires }
     }
 
-    fn entry(&mut self, table: &Node, is_allow: bool) -> Option<Entry> {
-        let forms: Vec<_> = ENTRY_KEYS[..3].iter().filter_map(|key| table.member(key)).collect();
-        let [form] = forms[..] else {
-            let is_misspelt =
-                forms.is_empty() && table.members().iter().any(|member| !ENTRY_KEYS.contains(&member.key.raw()));
-            if !is_misspelt {
-                let message = "an entry needs exactly one of `command`, `url` and `package`".to_owned();
-                self.mistake(table, message, "Give each command, URL or package an entry of its own.");
-            }
-            return None;
-        };
-        let text = self.text(table, form.key.raw())?;
-        for (key, goes_with, fits) in [("version", "package", true), ("network", "command", is_allow)] {
-            if let Some(member) = table.member(key).filter(|_| form.key != *goes_with || !fits) {
-                let message = format!("`{key}` does not apply to this entry");
-                self.mistake(
-                    &member.key,
-                    message,
-                    format!("It goes with `{goes_with}`{}.", if key == "network" { " under [[allow]]" } else { "" }),
-                );
-            }
-        }
-        let entry = match form.key.raw() {
-            "command" => Entry::of_kind(SubjectKind::Command, &text),
-            "url" => Entry::of_kind(SubjectKind::Url, &text),
-            _ => Entry::new(text.trim(), Matcher::Package(Box::new(self.package(table, &text.trim())?))),
-        };
-        let network = self.text(table, "network").and_then(|mode| {
-            let is_sandboxed = self.one_of(&mode, "network mode", &NETWORK_MODES)? != NETWORK_MODES[0];
-            Some(Network { mode, is_sandboxed })
-        });
-        Some(Entry { network, reason: self.text(table, "reason"), limits: self.limits(table), ..entry })
-    }
-
-    fn package(&mut self, table: &Node, text: &Text) -> Option<PackagePattern> {
-        let Some((ecosystem, name)) = Ecosystem::split(text.raw()).filter(|(_, name)| !name.is_empty()) else {
-            let help = format!(
-                "Start it with `npm:`, `pypi:` or `oci:`, as in `npm:{}`.",
-                text.to_string().rsplit(':').next()?
-            );
-            self.mistake(text, "this package does not say where it comes from".to_owned(), help);
-            return None;
-        };
-        let package = Package::parse(ecosystem, &text.part(name.trim_start()));
-        if package.written_name.raw().len() < name.trim_start().len() {
-            let help =
-                format!("Write `{}{}`, and put any version in `version`.", ecosystem.prefix(), package.written_name);
-            self.mistake(text, "`package` takes a name alone".to_owned(), help);
-        }
-        let versions = self.text(table, "version").and_then(|written| {
-            let versions = ecosystem.range(written.raw());
-            if versions.is_none() {
-                self.mistake(
-                    &written,
-                    format!("`{written}` is not a version range"),
-                    "Write it like `1.4.2`, `>=1.2 <2` or `^1.4`.",
-                );
-            }
-            Some((written, versions?))
-        });
-        Some(PackagePattern { ecosystem, name: Wildcard::new(&package.name), versions })
-    }
-
     fn denied_tools(&mut self, table: &Node) -> Vec<(Text, ToolPattern)> {
         let patterns =
             self.texts(table, "deny").into_iter().filter_map(|text| match ApprovalSyntax::Colon.split(&text) {
@@ -280,7 +173,9 @@ impl Reader<'_> {
                     Some((text, ToolPattern::of(&server, Some(&tool))))
                 }
                 _ => {
-                    let help = format!("Write `server:tool`, as in `*:{}`.", text.to_string().trim_matches(':'));
+                    let meant = unmatchable::in_colon_syntax(&text);
+                    let meant = meant.unwrap_or_else(|| format!("*:{}", text.to_string().trim_matches(':')));
+                    let help = format!("Write `server:tool`, as in `{meant}`.");
                     self.mistake(&text, "this names no server and tool".to_owned(), help);
                     None
                 }

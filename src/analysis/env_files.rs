@@ -1,0 +1,134 @@
+//! The env files that reach a server, and the variables by which they or its entry could change what runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{ConfigFile, Project};
+use crate::base::{self, encoding};
+use crate::model::launch::can_load_code;
+use crate::model::{EnvFile, Server};
+use crate::policy::Injection;
+use crate::syntax::{Text, env_file};
+use crate::system;
+use crate::values::path::{self, SEPARATORS};
+use crate::values::template;
+use crate::values::wildcard::Wildcard;
+
+/// Each file is read once. No value is kept.
+#[derive(Default)]
+pub(super) struct EnvFiles(Mutex<HashMap<PathBuf, Arc<Summary>>>);
+
+struct Summary {
+    names: EnvFile,
+    /// The variables that can load code, each with a hash of its value.
+    code_loading: Vec<(String, u64)>,
+}
+
+pub struct LoadedEnvFile {
+    /// The text that makes it load.
+    pub at: Text,
+    /// `None` for a file of the project's that cannot be located.
+    pub path: Option<PathBuf>,
+}
+
+impl Project {
+    /// The names that an env file sets.
+    pub fn env_file(&self, written: &str) -> EnvFile {
+        self.locate(written).map_or(EnvFile::Absent, |path| self.summary(path).names.clone())
+    }
+
+    /// The files in this tree that some reader of the entry loads for the server. They need not exist.
+    pub fn env_files_of(&self, _file: &ConfigFile, server: &Server) -> Vec<LoadedEnvFile> {
+        // From the entry itself, since another client that reads this file may honour a key that this one ignores.
+        let named = server.entry.text_at("envFile").filter(|_| server.launches().next().is_some());
+        let located = |at: &Text| {
+            self.candidates(at.raw()).into_iter().map(|path| LoadedEnvFile { at: at.clone(), path }).collect::<Vec<_>>()
+        };
+        named.into_iter().flat_map(located).collect()
+    }
+
+    /// The variables in the entry's `env` and in its env files that can change what its command runs.
+    pub fn injections(&self, file: &ConfigFile, server: &Server) -> Vec<Injection> {
+        let mut injections: Vec<_> = server.env.iter().filter_map(Injection::of).collect();
+        for LoadedEnvFile { at, path } in self.env_files_of(file, server) {
+            let is_shared = path.as_ref().is_none_or(|path| self.site.tree.is_shared(path, false));
+            let injection = |name, value| Injection { name, at: at.clone(), shared_value: is_shared.then_some(value) };
+            match path.map(|path| self.summary(path)) {
+                Some(summary) if !matches!(summary.names, EnvFile::Unreadable) => {
+                    injections
+                        .extend(summary.code_loading.iter().map(|(name, value)| injection(Some(name.clone()), *value)));
+                }
+                _ => injections.push(injection(None, 0)),
+            }
+        }
+        injections
+    }
+
+    /// A hash of all that decides what the server runs and that a commit can hold, to tell whether that has changed.
+    pub fn behaviour(&self, file: &ConfigFile, server: &Server) -> u64 {
+        let injections = self.injections(file, server).into_iter();
+        let mut shared: Vec<_> = injections.filter_map(|it| Some((it.name, it.shared_value?))).collect();
+        shared.sort_unstable();
+        base::hash((server.behaviour(), shared))
+    }
+
+    /// Every file that `written` may name. There is none where it lies outside the tree, and so is each developer's own.
+    fn candidates(&self, written: &str) -> Vec<Option<PathBuf>> {
+        let written = match template::leading(written) {
+            // Older and rarer spellings of the project's folder.
+            Some(start) if written.starts_with("${workspace") || start.name == "cwd" => {
+                format!(".{}", &written[start.range.end..])
+            }
+            _ => written.to_owned(),
+        };
+        if let Some(path) = self.locate(&written) {
+            return vec![Some(path)];
+        }
+        let name = path::file_name(&written);
+        let fixed_start = &written[..template::variables(&written).next().map_or(0, |first| first.range.start)];
+        let folder = &written[..written.len() - name.len()];
+        match self.locate(if folder.is_empty() { "." } else { folder }) {
+            _ if fixed_start.is_empty() => Vec::new(),
+            Some(folder) => self.files_like(&folder, name).into_iter().map(Some).collect(),
+            None if self.locate(fixed_start.trim_end_matches(SEPARATORS)).is_some() => vec![None],
+            None => Vec::new(),
+        }
+    }
+
+    /// The files in `folder` that `name` matches for some value of its variables.
+    fn files_like(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
+        let pattern = Wildcard::new(&template::expand(name, |_| Some("*")));
+        let mut found = Vec::new();
+        let listed = self.site.tree.list(folder, &mut |name, kind| {
+            let is_match = kind != system::FileType::Folder && pattern.matches(&name.to_string_lossy());
+            found.extend(is_match.then(|| folder.join(name)));
+        });
+        // Reading the folder as a file fails too, and so it counts as unreadable.
+        found.extend(listed.is_err_and(|error| !system::is_absent(&error)).then(|| folder.to_owned()));
+        found.sort();
+        found
+    }
+
+    fn summary(&self, path: PathBuf) -> Arc<Summary> {
+        let read = |path: &PathBuf| {
+            let bytes = match self.site.tree.read(path) {
+                Ok(bytes) => bytes,
+                Err(error) => {
+                    let names = if system::is_absent(&error) { EnvFile::Absent } else { EnvFile::Unreadable };
+                    return Arc::new(Summary { names, code_loading: Vec::new() });
+                }
+            };
+            let (text, _) = encoding::decode(&bytes);
+            let (mut seen, mut names, mut code_loading) = (HashSet::default(), Vec::new(), Vec::new());
+            for (name, value) in env_file::assignments(&text) {
+                names.extend(seen.insert(name).then(|| name.to_owned()));
+                code_loading.extend(can_load_code(name, Some(value)).then(|| (name.to_owned(), base::hash(value))));
+            }
+            Arc::new(Summary { names: EnvFile::Names(names.into()), code_loading })
+        };
+        let mut known = self.env_files.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(known.entry(path).or_insert_with_key(read))
+    }
+}

@@ -1,0 +1,165 @@
+//! A list of entries, indexed so that a server is compared only with the few that could match it.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+
+use super::{Entry, Subject};
+
+/// Below this many entries, trying each is quicker than building an index.
+const WORTH_AN_INDEX: usize = 32;
+
+#[derive(Default)]
+pub struct Entries {
+    all: Vec<Arc<Entry>>,
+    by_literal: OnceLock<Option<ByLiteral>>,
+    by_prefix: OnceLock<Vec<(String, usize)>>,
+}
+
+pub enum Match<'e> {
+    Admitted(&'e Arc<Entry>),
+    /// This entry may match, for the reason given.
+    Uncertain(&'e Arc<Entry>, &'static str),
+    Blocked,
+}
+
+/// Files each entry under one piece of text that everything it matches must contain.
+struct ByLiteral {
+    literals: AhoCorasick,
+    /// For each literal, the places of its entries in the list.
+    filed: Vec<Vec<usize>>,
+    /// The entries that have no such text, as a network has none.
+    unfiled: Vec<usize>,
+}
+
+impl Entries {
+    /// What Cursor's dashboard would say of the entries for which `is_in_force` holds: the first that matches decides.
+    pub fn first_match(&self, subject: &Subject, is_in_force: impl Fn(&Entry) -> bool) -> Match<'_> {
+        let candidates = self.mentioned_in(|| subject.searchable());
+        if let Some(entry) = candidates.iter().find(|entry| is_in_force(entry) && entry.must_match(subject)) {
+            return Match::Admitted(entry);
+        }
+        let candidates = if subject.has_unknown() { self.starting_like(subject.known_start()) } else { candidates };
+        let mut in_force = candidates.into_iter().filter(|entry| is_in_force(entry));
+        in_force.find_map(|entry| Some(Match::Uncertain(entry, entry.uncertainty(subject)?))).unwrap_or(Match::Blocked)
+    }
+
+    /// In order, at least all the entries that match something within this text.
+    pub fn mentioned_in(&self, text: impl FnOnce() -> String) -> Vec<&Arc<Entry>> {
+        let build = || (self.all.len() >= WORTH_AN_INDEX).then(|| ByLiteral::of(&self.all)).flatten();
+        let Some(index) = self.by_literal.get_or_init(build) else { return self.all.iter().collect() };
+        let mut found: Vec<_> = index.literals.find_overlapping_iter(&text()).map(|it| it.pattern()).collect();
+        found.sort_unstable();
+        found.dedup();
+        self.at(found.into_iter().flat_map(|literal| &index.filed[literal]).chain(&index.unfiled).copied())
+    }
+
+    /// In order, the entries that could match something which starts with `start` and goes on in an unknown way.
+    fn starting_like(&self, start: &str) -> Vec<&Arc<Entry>> {
+        if self.all.len() < WORTH_AN_INDEX {
+            return self.all.iter().collect();
+        }
+        let sorted = self.by_prefix.get_or_init(|| {
+            let mut sorted: Vec<_> = self.all.iter().map(|entry| entry.fixed_start().to_owned()).zip(0..).collect();
+            sorted.sort_unstable();
+            sorted
+        });
+        let from = |text: &str| &sorted[sorted.partition_point(|(prefix, _)| **prefix < *text)..];
+        let longer = from(start).iter().take_while(|(prefix, _)| prefix.starts_with(start));
+        let heads = start.char_indices().map(|(end, _)| &start[..end]);
+        let shorter = heads.flat_map(|head| from(head).iter().take_while(move |(prefix, _)| prefix == head));
+        self.at(longer.chain(shorter).map(|(_, place)| *place))
+    }
+
+    fn at(&self, places: impl Iterator<Item = usize>) -> Vec<&Arc<Entry>> {
+        let mut places: Vec<_> = places.collect();
+        places.sort_unstable();
+        places.into_iter().map(|place| &self.all[place]).collect()
+    }
+}
+
+impl ByLiteral {
+    /// Each entry goes under the literal that the fewest others share, and of those the longest.
+    fn of(entries: &[Arc<Entry>]) -> Option<Self> {
+        let choices: Vec<_> = entries.iter().map(|entry| entry.literals()).collect();
+        let mut sharing = HashMap::<&str, usize>::default();
+        choices.iter().flatten().for_each(|literal| *sharing.entry(literal).or_default() += 1);
+        let (mut filed, mut unfiled) = (HashMap::<&str, Vec<usize>>::default(), Vec::new());
+        for (place, literals) in choices.iter().enumerate() {
+            let usable = literals.iter().filter(|literal| !literal.is_empty());
+            match usable.min_by_key(|literal| (sharing[*literal], std::cmp::Reverse(literal.len()))) {
+                Some(rarest) => filed.entry(rarest).or_default().push(place),
+                None => unfiled.push(place),
+            }
+        }
+        let (literals, filed): (Vec<_>, Vec<_>) = filed.into_iter().unzip();
+        let mut builder = AhoCorasick::builder();
+        builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
+        Some(Self { literals: builder.build(literals).ok()?, filed, unfiled })
+    }
+}
+
+impl Deref for Entries {
+    type Target = [Arc<Entry>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.all
+    }
+}
+
+impl FromIterator<Arc<Entry>> for Entries {
+    fn from_iter<I: IntoIterator<Item = Arc<Entry>>>(entries: I) -> Self {
+        Self { all: entries.into_iter().collect(), ..Self::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clients::CURSOR;
+    use crate::policy::SubjectKind;
+    use crate::syntax::Text;
+
+    fn random(rng: &mut fastrand::Rng, kind: SubjectKind, blank: &str) -> String {
+        let choices: [&[&str]; 4] = match kind {
+            SubjectKind::Command => {
+                [&["npx", "uvx", "/bin/npx"], &[" -y ", " "], &["a", "ab", "@b/C"], &["", "@1", " --x"]]
+            }
+            SubjectKind::Url => [
+                &["https://", "HTTP://", ""],
+                &["a.test", "B.a.test", "10.0.0.1", "a.test:81"],
+                &["", "/", "/Mcp", "/m/"],
+                &["", "?x=1"],
+            ],
+        };
+        choices.map(|parts| if rng.u8(0..10) == 0 { blank } else { rng.choice(parts).unwrap() }).concat()
+    }
+
+    #[test]
+    fn the_index_gives_the_same_answer_as_trying_every_entry() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut seen = [0; 3];
+        for kind in [SubjectKind::Command, SubjectKind::Url].repeat(30) {
+            let entry = |_| Arc::new(Entry::of_kind(kind, &Text::detached(&random(&mut rng, kind, "*"))));
+            let entries: Entries = (0..WORTH_AN_INDEX).map(entry).collect();
+            for _ in 0..50 {
+                let subject = Subject::new(kind, &random(&mut rng, kind, "${env:A}"), &CURSOR);
+                let admitting = entries.iter().find(|entry| entry.must_match(&subject)).map(|entry| (0, entry));
+                let uncertain =
+                    entries.iter().find(|entry| entry.uncertainty(&subject).is_some()).map(|entry| (1, entry));
+                let found = match entries.first_match(&subject, |_| true) {
+                    Match::Admitted(entry) => Some((0, entry)),
+                    Match::Uncertain(entry, _) => Some((1, entry)),
+                    Match::Blocked => None,
+                };
+                seen[found.map_or(2, |(outcome, _)| outcome)] += 1;
+                let shown =
+                    |it: Option<(usize, &Arc<Entry>)>| it.map(|(outcome, entry)| (outcome, entry.text.to_string()));
+                assert_eq!(shown(found), shown(admitting.or(uncertain)), "{}", subject.text);
+            }
+        }
+        assert!(seen.iter().all(|count| *count > 50), "{seen:?}");
+    }
+}

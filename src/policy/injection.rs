@@ -1,0 +1,38 @@
+//! Variables that change what a command runs, such as `NODE_OPTIONS` or a registry.
+
+use super::Entry;
+use crate::base;
+use crate::model::Setting;
+use crate::model::launch::can_load_code;
+use crate::syntax::Text;
+
+#[derive(Clone)]
+pub struct Injection {
+    /// `None` for an env file that cannot be read, and so could set anything.
+    pub name: Option<String>,
+    /// The variable's name in the entry, or the text that loads its env file.
+    pub at: Text,
+    /// A hash of the value, unless it stands in a file that git does not share.
+    pub shared_value: Option<u64>,
+}
+
+impl Injection {
+    pub fn of(Setting { name, value }: &Setting) -> Option<Self> {
+        let known_value = Some(value.raw()).filter(|value| !value.is_empty());
+        can_load_code(name.raw(), known_value).then(|| Self {
+            name: Some(name.raw().to_owned()),
+            at: name.clone(),
+            shared_value: Some(base::hash(value.raw())),
+        })
+    }
+}
+
+impl Entry {
+    /// Whether the entry's `env` lists the variable. Case is ignored, as it is by npm and on Windows.
+    pub fn permits(&self, injection: &Injection) -> bool {
+        self.env.iter().any(|pattern| match &injection.name {
+            Some(name) => pattern.matches(&name.to_ascii_uppercase()),
+            None => pattern.matches_everything(),
+        })
+    }
+}
