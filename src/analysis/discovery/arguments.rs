@@ -95,6 +95,16 @@ impl<'d> Discovery<'d> {
         Ok(folder == path)
     }
 
+    /// Adds one folder, and nothing below it. Outside git, its tree is the searched folder that holds it.
+    pub fn add_project(&mut self, project: &Path, searched: &[PathBuf]) {
+        let repository = repository_root(project);
+        let outermost = || project.ancestors().filter(|above| searched.iter().any(|it| it == above)).last();
+        if let Ok(tree) = self.tree(repository.or_else(outermost).unwrap_or(project), repository.is_some()) {
+            let policy = policy_above(&tree, project);
+            self.walker.visit(Pending::start(tree, project, policy), false);
+        }
+    }
+
     fn tree(&mut self, root: &Path, is_repository: bool) -> Result<Arc<Tree>, String> {
         if let Some(tree) = self.trees.get(root) {
             return Ok(Arc::clone(tree));
@@ -125,7 +135,7 @@ impl<'d> Discovery<'d> {
 }
 
 /// Follows links in all but a configuration's own name, since that name says what the file is.
-pub(super) fn absolute(path: &Path, system: &System) -> PathBuf {
+pub fn absolute(path: &Path, system: &System) -> PathBuf {
     let keeps_name = path.file_name().is_some_and(|name| MARKERS.has(name) || !system.is_folder(path));
     match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) if keeps_name => absolute(parent, system).join(name),

@@ -13,7 +13,8 @@ use foldhash::{HashMap, HashSet};
 use crate::base::Error;
 use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
-use arguments::{Discovery, absolute, is_users};
+pub use arguments::absolute;
+use arguments::{Discovery, is_users};
 pub use site::{Found, POLICY_FILE, Scope, Site};
 
 pub struct Workspace {
@@ -55,6 +56,16 @@ impl Workspace {
             .filter(|_| reads_user_files || names_user_file())
             .map(|home| Arc::new(Site::of_home(home, &system)));
         Ok(Self { system, sites, user, folders, named, shared_by_links: OnceLock::new() })
+    }
+
+    /// The projects that an earlier search of `folders` found, as they are now, with the user's files. It searches
+    /// nothing, so its cost does not depend on the size of the trees.
+    pub fn of_projects<'p>(projects: impl IntoIterator<Item = &'p Path>, folders: &[PathBuf], system: System) -> Self {
+        let mut discovery = Discovery::new(&Origin::WorkingTree, &system);
+        projects.into_iter().for_each(|project| discovery.add_project(project, folders));
+        let sites = discovery.finish();
+        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system)));
+        Self { system, sites, user, folders: folders.to_vec(), named: Vec::new(), shared_by_links: OnceLock::new() }
     }
 
     /// The same folders in other versions of their trees.
