@@ -1,0 +1,55 @@
+//! The files whose changes on disk the editor is asked to report.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::protocol::Abilities;
+use super::session::Session;
+use super::wire;
+use crate::analysis::discovery::POLICY_FILE;
+use crate::clients::FileKind;
+use crate::model::lock::LOCK_FILE;
+
+/// The protocol's `WatchKind`.
+const CHANGED: u8 = 2;
+const CREATED_OR_DELETED: u8 = 1 | 4;
+/// Files that rules read beside the clients' own.
+const CONSULTED: [&str; 4] = [".env*", "*.env", ".gitignore", "package.json"];
+
+pub fn register(session: &Session, abilities: Abilities) {
+    if !abilities.watches_files {
+        return;
+    }
+    let names = FileKind::all().flat_map(FileKind::project_paths).filter_map(|path| path.rsplit('/').next());
+    let names: BTreeSet<_> = names.chain([POLICY_FILE, LOCK_FILE]).chain(CONSULTED).collect();
+    let mut watchers: Vec<_> =
+        names.iter().map(|name| json!({ "globPattern": format!("**/{name}"), "kind": CHANGED })).collect();
+    // A server's command may name any file.
+    watchers.push(json!({ "globPattern": "**/*", "kind": CREATED_OR_DELETED }));
+    if abilities.watches_outside_folders {
+        let in_home = FileKind::all().filter_map(|kind| Some(session.disk.home.as_ref()?.join(kind.spec.user?.here())));
+        watchers.extend(in_home.chain(session.policy_files.organisation.clone()).filter_map(|path| of_one_file(&path)));
+    }
+    let method = "workspace/didChangeWatchedFiles";
+    let registration = json!({ "id": method, "method": method, "registerOptions": { "watchers": watchers } });
+    wire::request("client/registerCapability", json!({ "registrations": [registration] }));
+}
+
+/// A pattern with a slash would make the editor watch all of the home folder.
+fn of_one_file(path: &Path) -> Option<Value> {
+    let folder = Url::from_file_path(path.parent()?).ok()?;
+    Some(json!({ "globPattern": { "baseUri": folder.as_str(), "pattern": path.file_name()?.to_str()? } }))
+}
+
+/// Whether a client's file or folder, or a policy, has come or gone, or the ignore rules have changed.
+pub fn may_change_projects(changes: &Value) -> bool {
+    let parts = FileKind::all().flat_map(FileKind::project_paths).flat_map(|path| path.split('/'));
+    let telling: BTreeSet<_> = parts.chain([POLICY_FILE, ".git"]).collect();
+    changes.as_array().into_iter().flatten().any(|change| {
+        let name = change["uri"].as_str().and_then(|uri| uri.rsplit('/').next()).unwrap_or_default();
+        name == ".gitignore" || (change["type"] != CHANGED && telling.contains(name))
+    })
+}

@@ -1,0 +1,7 @@
+//! The language server, driven as an editor drives it.
+
+mod actions;
+mod diagnostics;
+mod editor;
+mod robustness;
+mod words;
