@@ -8,6 +8,7 @@ mod cursor;
 mod entry;
 mod file;
 mod gemini;
+pub mod keys;
 mod runtime;
 mod schema;
 mod vscode;

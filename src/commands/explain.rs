@@ -25,7 +25,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(Exit::Passed)
 }
 
-fn page(rule: &Rule) -> String {
+pub(super) fn page(rule: &Rule) -> String {
     let exception = match can_be_excepted(rule.id) {
         true => format!(
             "Add this to mcpolicy.toml, with `server`, `paths` or both:\n\n```toml\n{}```",

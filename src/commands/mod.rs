@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod failure;
 mod init;
+mod lsp;
 mod options;
 mod output;
 mod probe;
@@ -41,6 +42,8 @@ enum Command {
     Init(init::Args),
     /// Show one rule's page, or list the rules
     Explain(explain::Args),
+    /// Show findings in an editor, as a language server
+    Lsp(lsp::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Probe(args) => probe::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -13,6 +13,7 @@ mod git;
 mod init;
 mod layers;
 mod lint;
+mod lsp;
 mod overlap;
 mod pages;
 mod policy;
