@@ -115,7 +115,15 @@ impl PolicyStore {
         let own = self.layers.iter().flat_map(HashMap::values);
         let mut all: Vec<_> = self.named.organisation.iter().chain(&self.named.repository).chain(own).collect();
         all.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+        all.dedup_by(|a, b| Arc::ptr_eq(a, b));
         all
+    }
+
+    /// Makes `policy` govern `folder` too, unless one above it does.
+    pub fn apply_in(&mut self, folder: &Path, policy: &Arc<Policy>) {
+        if let Some(layer) = self.layers.first_mut() {
+            layer.insert(folder.to_owned(), Arc::clone(policy));
+        }
     }
 
     /// These policies, and `fallback`'s wherever these have none.

@@ -6,7 +6,7 @@ use crate::analysis::Scan;
 use crate::analysis::discovery::Workspace;
 use crate::base::error;
 use crate::lint::fix::{self, FixPlan};
-use crate::lint::since::Base;
+use crate::lint::since::{self, Base};
 use crate::lint::{Check, Report, Rule, UserFiles};
 use crate::model::Severity;
 use crate::report::{ReportFormat, summary};
@@ -65,9 +65,15 @@ fn check(args: &Args, unwritten: &mut Vec<Failure>) -> Result<(Report, Option<St
     let policies = policy_files.load_all(&workspace, &Rule::names())?;
     let report_on = |workspace: &Workspace| {
         let check = Check { scan: Scan { workspace, policies: &policies, targets: args.policy.targets() }, user_files };
-        let Some(revision) = &args.since else { return Ok(check.report()) };
-        let lists_changes = args.format == ReportFormat::Markdown;
-        Base { revision, policy_files: &policy_files, is_staged: args.sources.staged, lists_changes }.compare(check)
+        let Some(revision) = &args.since else {
+            let mut report = check.report();
+            if args.sources.staged {
+                report.notices.extend(since::staged_notice(check, &policy_files, &report));
+            }
+            return Ok(report);
+        };
+        let lists_servers = args.format == ReportFormat::Markdown;
+        Base { revision, policy_files: &policy_files, is_staged: args.sources.staged, lists_servers }.compare(check)
     };
     let before = report_on(&workspace)?;
     if !args.fix && !args.diff {

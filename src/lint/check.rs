@@ -72,6 +72,7 @@ impl Check<'_> {
             for mut finding in findings {
                 let Some(severity) = policies.severity(finding.charge(), occasion) else { continue };
                 finding.severity = severity;
+                finding.identity.is_never_old = policies.is_never_old(finding.rule.id);
                 report.findings.push(finding);
             }
         }

@@ -7,7 +7,7 @@ use super::Rule;
 use crate::analysis::Obstacle;
 use crate::base::hash;
 use crate::clients::Client;
-use crate::model::{Severity, Targets};
+use crate::model::{Severity, Surfaces, Targets};
 use crate::policy::{Authority, Charge};
 use crate::syntax::edit::Edit;
 use crate::syntax::{Location, Span};
@@ -46,6 +46,10 @@ pub struct Identity {
     pub launch: u64,
     /// Its severity depends on a file that no commit has, so a base cannot be compared on that.
     pub rests_on_ignored_file: bool,
+    /// Where the server is on. A change that turns it on elsewhere makes the finding new.
+    pub active_on: Surfaces,
+    /// It fails even when the base had it.
+    pub is_never_old: bool,
 }
 
 #[derive(Clone)]
@@ -96,6 +100,8 @@ impl Finding {
                 evidence: vec![hash(at.raw())],
                 launch: 0,
                 rests_on_ignored_file: false,
+                active_on: Surfaces::empty(),
+                is_never_old: false,
             },
             depends_on_user_file: false,
             is_inexcusable: false,

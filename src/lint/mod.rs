@@ -1,6 +1,5 @@
 //! The rules, and what becomes of their findings: severity, exceptions, comparison with a commit, and fixes.
 
-mod changes;
 mod check;
 mod context;
 mod finding;
@@ -22,9 +21,10 @@ use context::{FileContext, PolicyContext, ServerContext};
 pub use finding::{Finding, Fix, Label, Safety};
 use probed::VisitContext;
 pub use probed::check_probed;
-pub use report::{Change, ExceptionId, Item, Report, Since, Unwanted};
+pub use report::{ExceptionId, Report, Unwanted};
 pub use rule::{Category, Depth, Rule};
 pub use rules::RULES;
 pub use run::findings;
+pub use since::{Change, Item, Since};
 use sink::Sink;
 pub use status::{Status, Statuses};

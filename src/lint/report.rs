@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::Finding;
+use super::{Finding, Since};
 use crate::analysis::discovery::Workspace;
 use crate::analysis::{Decided, Obstacle, Unread};
 use crate::model::{Severity, Surfaces};
 use crate::policy::Exception;
 use crate::syntax::Source;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     pub files: Vec<String>,
@@ -34,6 +34,7 @@ pub struct Report {
 }
 
 /// A server that no fix may help to start.
+#[derive(Clone)]
 pub struct Unwanted {
     pub source: Arc<Source>,
     pub name: String,
@@ -54,34 +55,13 @@ impl Unwanted {
 }
 
 /// The file of an exception, and its offset there.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ExceptionId(PathBuf, u32);
 
 impl ExceptionId {
     pub(super) fn of(exception: &Exception) -> Self {
         Self(exception.at.source.path.clone(), exception.at.span.start)
     }
-}
-
-pub struct Since {
-    pub revision: String,
-    /// Findings that are left out because the revision has them too.
-    pub known: usize,
-    pub changes: Vec<Change>,
-}
-
-pub struct Change {
-    pub item: Item,
-    pub file: String,
-    pub name: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Item {
-    Server,
-    Approval,
 }
 
 impl Report {

@@ -1,8 +1,9 @@
 //! Puts a project or a policy before each rule.
 
 use super::{FileContext, Finding, PolicyContext, RULES, Rule, ServerContext, Sink};
-use crate::analysis::Project;
+use crate::analysis::{Obstacle, Project};
 use crate::base::{self, parallel};
+use crate::clients::Runtime;
 use crate::model::Transport;
 use crate::syntax::Text;
 
@@ -36,7 +37,14 @@ fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
     }
     if !out.findings.is_empty() {
         let launch = base::hash(cx.server.transports().flat_map(Transport::words).map(Text::raw).collect::<Vec<_>>());
-        out.findings.iter_mut().for_each(|finding| finding.identity.launch = launch);
+        let starts_on = cx.client.surfaces_where(|runtime| cx.decision.client_obstacle(runtime).is_none());
+        let is_on = |runtime: &Runtime| cx.decision.client_obstacle(runtime) != Some(Obstacle::SwitchedOff);
+        let switched_on = cx.client.surfaces_where(is_on);
+        for Finding { identity, rule, .. } in &mut out.findings {
+            identity.launch = launch;
+            // Repairing a file should not be blamed for old lint in it, but it is for starting a forbidden server.
+            identity.active_on = if rule.is_binding() { starts_on } else { switched_on };
+        }
     }
     out.findings
 }

@@ -39,6 +39,7 @@ impl Check<'_> {
     /// Gives the finding its final severity, and returns whether it stands.
     fn judge(&self, project: &Project, finding: &mut Finding, report: &mut Report) -> bool {
         let (policies, targets) = (&project.policies, project.targets);
+        finding.identity.is_never_old = finding.is_inexcusable || policies.is_never_old(finding.rule.id);
         if finding.is_inexcusable {
             return true;
         }

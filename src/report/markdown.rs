@@ -8,7 +8,7 @@ use crate::lint::{Change, Item, Report};
 use crate::model::Severity;
 
 /// GitHub refuses a step summary above 1 MiB.
-const BYTES_PER_TABLE: usize = 300 << 10;
+const BYTES_PER_TABLE: usize = 150 << 10;
 const LONGEST_CELL: usize = 600;
 
 pub fn render(report: &Report) -> String {
@@ -27,25 +27,19 @@ pub fn render(report: &Report) -> String {
     if let Some(since) = &report.since {
         let of = |item| since.changes.iter().filter(move |change| change.item == item).collect::<Vec<_>>().into_iter();
         let side = |text: &Option<String>| text.as_deref().map(code).unwrap_or_default();
-        let start = |change: &Change| vec![verb(change).to_owned(), code(&change.name), code(&change.file)];
-        let servers =
-            of(Item::Server).map(|change| [start(change), vec![side(&change.before), side(&change.after)]].concat());
-        table(&mut out, "Servers", &["Change", "Server", "File", "Before", "After"], servers);
+        let start = |change: &Change| vec![change.verb.to_owned(), code(&change.name), code(&change.file)];
+        let with_sides = |change: &Change| [start(change), vec![side(&change.before), side(&change.after)]].concat();
+        let verdicts = of(Item::Verdict).map(|change| [start(change), vec![side(&change.after)]].concat());
+        table(&mut out, "The policy", &["Change", "Line", "File"], of(Item::Policy).map(start));
+        table(&mut out, "What the new policy does", &["Effect", "Server", "File", "Runs"], verdicts);
+        table(&mut out, "The lock", &["Change", "Server", "File", "Before", "After"], of(Item::Lock).map(with_sides));
+        table(&mut out, "Servers", &["Change", "Server", "File", "Before", "After"], of(Item::Server).map(with_sides));
         table(&mut out, "Tools that run without asking", &["Change", "Tools", "File"], of(Item::Approval).map(start));
         if since.changes.is_empty() {
-            let _ = writeln!(out, "\nNo server or auto-approval has changed since {}.", code(&since.revision));
+            let _ = writeln!(out, "\nNo server, approval, policy or lock has changed since {}.", code(&since.revision));
         }
     }
     out
-}
-
-fn verb(change: &Change) -> &'static str {
-    match (&change.before, &change.after) {
-        (None, _) => "added",
-        (_, None) => "removed",
-        (before, after) if before == after => "changed (a value that is not shown)",
-        _ => "changed",
-    }
 }
 
 fn table(out: &mut String, title: &str, columns: &[&str], mut rows: impl ExactSizeIterator<Item = Vec<String>>) {

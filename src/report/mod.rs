@@ -1,9 +1,11 @@
 //! The formats that a report is written in.
 
+mod changes;
 mod concise;
 mod excerpt;
 mod github;
 mod gitlab;
+mod home;
 pub mod json;
 pub mod markdown;
 mod sarif;
@@ -41,10 +43,10 @@ impl Report {
             ReportFormat::Text => text::render(self, style),
             ReportFormat::Concise => concise::render(self, style),
             ReportFormat::Json => crate::base::json::to_string(&json::JsonReport::of(self)),
-            ReportFormat::Github => self.without_home(github::render(self)),
-            ReportFormat::Sarif => self.without_home(sarif::render(self)),
-            ReportFormat::Gitlab => self.without_home(gitlab::render(self)),
-            ReportFormat::Markdown => self.without_home(markdown::render(self)),
+            ReportFormat::Github => github::render(&self.without_home()),
+            ReportFormat::Sarif => sarif::render(&self.without_home()),
+            ReportFormat::Gitlab => gitlab::render(&self.without_home()),
+            ReportFormat::Markdown => markdown::render(&self.without_home()),
         }
     }
 
@@ -81,16 +83,6 @@ impl Report {
             *twins += 1;
             format!("{:032x}", u128::from_be_bytes(digest).wrapping_add(u128::from(*twins - 1)))
         })
-    }
-
-    /// These formats are published, and a finding may quote a path in the caller's home folder.
-    fn without_home(&self, rendered: String) -> String {
-        match self.home.as_ref().filter(|home| home.parent().is_some()).and_then(|home| home.to_str()) {
-            Some(home) => ["/", " ", "`", "\""]
-                .iter()
-                .fold(rendered, |text, end| text.replace(&format!("{home}{end}"), &format!("~{end}"))),
-            None => rendered,
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use anstyle::AnsiColor;
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
-use super::{concise, summary};
+use super::{changes, concise, summary};
 use crate::base::safe;
 use crate::lint::{Finding, Report};
 use crate::model::Severity;
@@ -51,6 +51,7 @@ pub fn render(report: &Report, style: Style) -> String {
     if !listed.is_empty() || !notes.is_empty() {
         out.push('\n');
     }
+    out += &changes::render(report);
     out.extend(failing.first().map(|first| next_steps(first)));
     safe::without_commands(out + &summary::closing(report))
 }

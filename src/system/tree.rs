@@ -70,6 +70,13 @@ impl Tree {
         Ok(Self::new(root, true, Store::Git(snapshot), Buffers::default()))
     }
 
+    /// Whether the last commit has this file with other contents. It costs one short run of git.
+    pub fn differs_from_head(&self, path: &Path) -> bool {
+        let name = self.relative(path).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let committed = git::output(&self.root, &["cat-file", "blob", &format!("HEAD:{name}")]);
+        committed.is_ok_and(|committed| self.read(path).is_ok_and(|own| own != committed))
+    }
+
     /// Whether the repository at `root` has no commit yet.
     pub fn is_unborn(root: &Path) -> bool {
         git::output(root, &["symbolic-ref", "-q", "HEAD"]).is_ok()

@@ -22,5 +22,6 @@ mod robustness;
 mod sandbox;
 mod secrets;
 mod servers;
+mod since;
 mod snapshots;
 mod syntax;

@@ -73,7 +73,8 @@ impl Workspace {
         let mut discovery = Discovery::new(&Origin::Index, &self.system);
         for tree in trees {
             let starts: Vec<_> = self.folders.iter().filter(|folder| folder.starts_with(&tree.root)).collect();
-            let is_partial = !starts.is_empty() && self.named.is_empty();
+            // A folder that this version lacks may have moved from anywhere.
+            let is_partial = !starts.is_empty() && self.named.is_empty() && starts.iter().all(|it| tree.exists(it));
             for start in if is_partial { starts } else { vec![&tree.root] } {
                 discovery.add_folder(tree, start);
             }

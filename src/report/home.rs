@@ -1,0 +1,41 @@
+//! Keeps the caller's home folder out of the formats that get published.
+
+use std::borrow::Cow;
+
+use crate::lint::Report;
+
+impl Report {
+    /// Only what is said changes. A file's path is from the repository's root, and must stay as it is.
+    pub(super) fn without_home(&self) -> Cow<'_, Self> {
+        let home = self.home.as_ref().filter(|home| home.parent().is_some()).and_then(|home| home.to_str());
+        let Some(home) = home else { return Cow::Borrowed(self) };
+        let mut report = self.clone();
+        let in_findings = report.findings.iter_mut().flat_map(|finding| {
+            let labels = finding.related.iter_mut().map(|label| &mut label.message);
+            [&mut finding.message, &mut finding.help, &mut finding.label].into_iter().chain(labels)
+        });
+        let changes = report.since.iter_mut().flat_map(|since| &mut since.changes);
+        let in_changes = changes.flat_map(|it| [Some(&mut it.name), it.before.as_mut(), it.after.as_mut()]).flatten();
+        let reasons = report.unread.iter_mut().map(|unread| &mut unread.reason);
+        for text in
+            in_findings.chain(in_changes).chain(reasons).chain(&mut report.notices).filter(|it| it.contains(home))
+        {
+            *text = with_tilde(text, home);
+        }
+        Cow::Owned(report)
+    }
+}
+
+/// Replaces `home` where it is the start of a path, and not where it is a part of some other one.
+fn with_tilde(text: &str, home: &str) -> String {
+    let is_in_name = |character: char| character.is_alphanumeric() || "._-~}".contains(character);
+    let (mut shown, mut next) = (String::new(), 0);
+    for (start, _) in text.match_indices(home) {
+        let end = start + home.len();
+        if !text[..start].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
+            shown.extend([&text[next..start], "~"]);
+            next = end;
+        }
+    }
+    shown + &text[next..]
+}
