@@ -12,6 +12,8 @@ pub enum Role {
     Value,
     /// A file or folder that must exist.
     Input,
+    /// A file of variables for what it starts.
+    EnvFile,
     /// The folder to run in.
     Directory,
     /// The package to install; the first operand is then a command in it.
@@ -52,11 +54,14 @@ pub enum Target {
     File,
     /// A file if it looks like one, or else a command.
     FileOrCommand,
-    Command,
+    /// A command, after this many other operands.
+    Command(usize),
     /// A command that runs in a container or on another machine, after this many other operands.
     RemoteCommand(usize),
     /// A shell's `cd`.
     Directory,
+    /// A command of git's, which may be an alias for a shell's line.
+    GitCommand,
     /// Operands are plain arguments.
     Arguments,
     /// A program in a small language, in which `.` and `/` name no files.
@@ -74,8 +79,10 @@ pub enum Family {
     Plain,
     /// `npx`, `uvx` and `bunx`, which do nothing without a package.
     Runner,
-    /// `npm run` and `pnpm run`.
-    PackageScript,
+    NpmScript,
+    PnpmScript,
+    /// Also runs a dependency's command.
+    YarnScript,
     DockerRun,
     DockerExec,
     Compose,
@@ -91,6 +98,8 @@ pub enum Family {
     Cmd,
     PowerShell,
     Wsl,
+    /// `op run`, which puts secrets in place of `op://` references.
+    OnePassword,
     McpRemote,
     /// Any other that relays to a URL.
     Bridge,
@@ -106,6 +115,18 @@ impl Family {
     }
 }
 
+/// What a launcher does to the variables of the program that it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variables {
+    Kept,
+    /// It adds some from a vault, a profile or a script, which cannot be seen from here.
+    Added,
+    /// It adds those in this file, unless a flag names another.
+    Loaded(&'static str),
+    /// It passes on only those that it is told to.
+    Dropped,
+}
+
 pub type Flags = &'static [(Role, &'static [&'static str])];
 
 pub struct Launcher {
@@ -118,6 +139,11 @@ pub struct Launcher {
     pub shell: Shell,
     /// The launcher reads its own flags after the operand too, up to `--`.
     pub reads_flags_anywhere: bool,
+    pub variables: Variables,
+    /// It runs its command as written and nothing else, so a package entry sees through it.
+    pub is_transparent: bool,
+    /// Where the packages that its flags name come from.
+    pub registry: Ecosystem,
 }
 
 impl Launcher {
@@ -130,11 +156,30 @@ impl Launcher {
             subcommands: &[],
             shell: Shell::Posix,
             reads_flags_anywhere: false,
+            variables: Variables::Kept,
+            is_transparent: false,
+            registry: match target {
+                Target::Package(ecosystem) => ecosystem,
+                Target::Image => Ecosystem::Oci,
+                _ => Ecosystem::Npm,
+            },
         }
     }
 
     pub const fn of(self, family: Family) -> Self {
         Self { family, ..self }
+    }
+
+    pub const fn flags_anywhere(self) -> Self {
+        Self { reads_flags_anywhere: true, ..self }
+    }
+
+    pub const fn variables(self, variables: Variables) -> Self {
+        Self { variables, ..self }
+    }
+
+    pub const fn transparent(self) -> Self {
+        Self { is_transparent: true, ..self }
     }
 
     pub const fn with(self, subcommands: &'static [(&'static str, &'static Launcher)]) -> Self {
@@ -150,9 +195,12 @@ impl Launcher {
 
     /// Whether it, or one of its subcommands, fetches a package or an image and runs it.
     pub fn installs(&self) -> bool {
-        let is_installer = |launcher: &Self| matches!(launcher.target, Target::Package(_) | Target::Image);
         let nested = self.subcommands.iter().flat_map(|(_, inner)| inner.subcommands);
-        is_installer(self) || self.subcommands.iter().chain(nested).any(|(_, inner)| is_installer(inner))
+        self.takes_a_package() || self.subcommands.iter().chain(nested).any(|(_, inner)| inner.takes_a_package())
+    }
+
+    pub fn takes_a_package(&self) -> bool {
+        matches!(self.target, Target::Package(_) | Target::Image)
     }
 
     pub fn is_flag(&self, word: &str) -> bool {

@@ -13,7 +13,8 @@ mod trust;
 
 use super::{Package, Setting};
 use crate::syntax::{Span, Text};
-pub use launcher::{Family, Role};
+pub use launcher::{Family, Role, Variables};
+use launcher::{Launcher, Target};
 pub use paths::mount;
 use shell::Shell;
 pub use trust::can_load_code;
@@ -25,6 +26,8 @@ pub struct Launch {
     /// Each program in turn: `cmd`, then `npx`, then `tsx`.
     pub steps: Vec<Step>,
     pub packages: Vec<Package>,
+    /// Packages that only wrap one of those, as in `npx dotenv-cli -- npx server`. They are suspects too.
+    pub wrapper_packages: Vec<Package>,
     /// Packages that may run too: behind an alias, a path or a command, or by another reading of an unknown flag.
     pub suspects: Vec<Package>,
     pub paths: Vec<HostPath>,
@@ -46,6 +49,7 @@ pub struct Step {
     /// The launcher's name in the table, such as `docker run`; empty for any other program.
     pub launcher: &'static str,
     pub family: Family,
+    description: Option<&'static Launcher>,
     pub flags: Vec<Flag>,
     /// The package, image or script.
     pub target: Option<Text>,
@@ -116,6 +120,7 @@ impl Launch {
             args,
             steps: Vec::with_capacity(1),
             packages: Vec::new(),
+            wrapper_packages: Vec::new(),
             suspects: Vec::new(),
             paths: Vec::new(),
             assignments: Vec::new(),
@@ -128,6 +133,25 @@ impl Launch {
 
     pub fn step(&self, family: Family) -> Option<&Step> {
         self.steps.iter().find(|step| step.family == family)
+    }
+
+    /// The packages that are known to run, and not merely suspected to, each with the arguments that it gets.
+    pub fn running(&self) -> impl Iterator<Item = (&Package, &[Text])> {
+        let asked_for = self.packages.iter().filter_map(|package| {
+            let names_it = |word: &Text| word.span().overlaps(package.spec.span());
+            let step = self.steps.iter().rfind(|step| names_it(&step.program) || step.args.iter().any(names_it))?;
+            Some((package, if names_it(&step.program) { &step.args[..] } else { &step.rest[..] }))
+        });
+        let installed = self.steps.iter().filter(|step| step.family == Family::Unknown || step.runs_a_script());
+        asked_for.chain(installed.filter_map(|step| {
+            let word = step.target.as_ref().unwrap_or(&step.program).span();
+            Some((self.suspects.iter().find(|package| word.contains(package.spec.span()))?, &step.rest[..]))
+        }))
+    }
+
+    /// The env files that programs on the way load: the word that names each, and its path.
+    pub fn env_files(&self) -> impl Iterator<Item = (&Text, &str)> {
+        self.steps.iter().flat_map(Step::env_files)
     }
 
     /// The shells that read the text at `span`.
@@ -168,6 +192,56 @@ impl Launch {
 }
 
 impl Step {
+    pub fn variables(&self) -> Variables {
+        self.description.map_or(Variables::Kept, |launcher| launcher.variables)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.flags.iter().any(|flag| flag.role == role)
+    }
+
+    /// Whether it runs a file or a package's script, which may do anything.
+    pub fn runs_a_script(&self) -> bool {
+        let is_script_runner = matches!(self.family, Family::NpmScript | Family::PnpmScript | Family::YarnScript);
+        (is_script_runner || self.family.is_interpreter()) && self.target.is_some()
+    }
+
+    /// The word that names each env file, and its path. A file that is loaded unasked goes by the program's name.
+    pub fn env_files(&self) -> impl Iterator<Item = (&Text, &str)> {
+        // Deno's `--env-file` takes a value only after `=`, and so is not in its table.
+        let names_one = |flag: &&Flag| flag.role == Role::EnvFile || flag.name == *"--env-file";
+        let named = self.flags.iter().filter(names_one).filter_map(|flag| flag.value.as_ref());
+        let unasked = match self.variables() {
+            Variables::Loaded(file) if !self.has(Role::EnvFile) => Some((&self.program, file)),
+            _ => None,
+        };
+        named.map(|file| (file, file.raw())).chain(unasked)
+    }
+
+    /// The flags that the launcher takes for its own, though they follow the command that they were meant for.
+    pub fn swallowed_flags(&self) -> impl Iterator<Item = &Flag> {
+        let runs_it = self.description.is_some_and(|launcher| launcher.target != Target::Relay);
+        let start = self.target.as_ref().filter(|_| runs_it).map_or(u32::MAX, |target| target.span().end);
+        self.flags.iter().filter(move |flag| flag.role == Role::Unknown && flag.name.span().start >= start)
+    }
+
+    /// For a shell that was not told to run its command: the word that stands where `-c` or `/c` should.
+    pub fn in_place_of_switch(&self) -> Option<&Text> {
+        // `cmd` finds its switch anywhere on the line.
+        let is_switch =
+            |word: &Text| ["/c", "/k", "/r"].iter().any(|it| word.raw().to_ascii_lowercase().starts_with(it));
+        match self.family {
+            Family::Cmd if !self.args.iter().any(is_switch) => self.target.as_ref().or(self.args.first()),
+            Family::Sh => self.target.as_ref().filter(|word| reader::stands_for_a_switch(word)),
+            _ => None,
+        }
+    }
+
+    /// Whether a flag of this name exists for the launcher.
+    pub fn role_of(&self, flag: &str) -> Role {
+        self.description.map_or(Role::Unknown, |launcher| launcher.role(flag))
+    }
+
     pub fn flags_named<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Flag> {
         self.flags.iter().filter(|flag| names.contains(&flag.name.raw()))
     }

@@ -40,6 +40,11 @@ pub fn words(text: &Text) -> Vec<Text> {
     Splitter::new(text, None).split().commands.pop().map_or_else(Vec::new, |command| command.words)
 }
 
+/// Whether this was meant as `-c` or `/c`. Git Bash takes `/c` for a drive, and turns it into `C:/`.
+pub fn is_misspelt_switch(word: &str) -> bool {
+    word.trim_matches(['-', '/', '\\', ':', ' ']).eq_ignore_ascii_case("c")
+}
+
 /// The line that a shell sees when it is given several arguments.
 pub fn join(words: &[Text]) -> Option<Text> {
     let (first, others) = words.split_first()?;

@@ -1,6 +1,6 @@
 //! Packages that a word may stand for, though no launcher is asked for them by name.
 
-use crate::model::{Ecosystem, Package};
+use crate::model::{Ecosystem, Package, catalog};
 use crate::syntax::Text;
 use crate::values::path::{self, SEPARATORS};
 
@@ -18,9 +18,12 @@ pub fn in_word(word: &Text) -> Option<Package> {
 }
 
 /// An installed package is usually run by its own name, which does not say what registry it came from.
-pub fn behind_command(program: &Text) -> [Package; 2] {
+pub fn behind_command(program: &Text) -> impl Iterator<Item = Package> {
     let name = program.part(path::program_name(program.raw()));
-    [Ecosystem::Npm, Ecosystem::Pypi].map(|ecosystem| Package::of_command(ecosystem, &name))
+    let known = catalog::package_of_command(name.raw()).map(|(ecosystem, _)| ecosystem);
+    let registries =
+        [Ecosystem::Npm, Ecosystem::Pypi].into_iter().filter(move |it| known.is_none_or(|known| known == *it));
+    registries.map(move |ecosystem| Package::of_command(ecosystem, &name))
 }
 
 /// Any of these words may be a package, in any registry.

@@ -46,6 +46,14 @@ fn one_package_is_found_through_every_launcher() {
         ("cmd.exe|/d|/c|npx -y x", "npm:x"),
         ("bash|-lc|exec npx -y x 2>/dev/null", "npm:x"),
         ("env|A=1|npx|x", "npm:x"),
+        ("op|run|--no-masking|--env-file=.env|--|npx|-y|x", "npm:x"),
+        ("dotenv|-e|.env|--|uvx|x", "pypi:x"),
+        ("dotenv|-f|.env|run|--|uvx|x", "pypi:x"),
+        ("doppler|run|-p|a|-c|dev|--|docker|run|-i|x", "oci:x"),
+        ("infisical|run|--env=dev|--|npx|x", "npm:x"),
+        ("aws-vault|exec|dev|--no-session|--|uvx|x", "pypi:x"),
+        ("timeout|30|npx|x", "npm:x"),
+        ("wsl.exe|-d|Ubuntu|--|bash|-c|npx -y x", "npm:x"),
         ("pwsh|-NoProfile|-Command|npx|x", "npm:x"),
         ("npx|mcp-remote|https://a.example/mcp|--header|A: b", "npm:mcp-remote"),
     ] {
@@ -81,6 +89,12 @@ fn ways_to_run_other_code_raise_a_doubt() {
         "sh|-c|npx x $(y)",
         "sh|-c|npx x ${env:MORE}",
         "cmd|/c|npx|x|&|y",
+        "./op|run|--|npx|x",
+        "op|run|--env-file=$PWD/a|--|npx|x",
+        "dotenv|-v|NODE_OPTIONS=-r a|--|npx|x",
+        "dotenvx|run|--|npx|x",
+        "doppler|run|--api-host|https://a.example|--|npx|x",
+        "git|-c|alias.a=!npx x|a",
     ] {
         assert!(launch(line).doubt.is_some(), "{line}");
     }
@@ -104,6 +118,8 @@ fn a_package_is_seen_behind_any_wrapper() {
         "./node_modules/.bin/x.cmd",
         "/usr/local/bin/x|--stdio",
         "yarn|run|x",
+        "git|-c|alias.a=!npx -y|a|x",
+        "sh|/c|npx -y x",
         "mise|x|npm:x@1|--|serve",
         "npx|-p|y|x",
     ] {
