@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::catalog;
 use crate::syntax::Text;
 use crate::values::version::{Scheme, Version, Versions};
 use crate::values::{path, template};
@@ -114,8 +115,15 @@ impl Package {
         }
     }
 
+    /// The well-known package that installs this command, or else the package of the same name.
     pub fn of_command(ecosystem: Ecosystem, command: &Text) -> Self {
-        Self { is_command: true, is_foreign: false, ..Self::parse(ecosystem, command) }
+        let namesake = Self { is_command: true, is_foreign: false, ..Self::parse(ecosystem, command) };
+        match catalog::package_of_command(command.raw()) {
+            Some((registry, name)) if registry == ecosystem => {
+                Self { name: name.to_owned(), is_command: false, ..namesake }
+            }
+            _ => namesake,
+        }
     }
 
     /// The real package behind `alias@npm:real`, or behind a registry's tarball.

@@ -106,7 +106,17 @@ impl Versions {
         }
     }
 
-    pub fn is_everything(&self) -> bool {
+    /// Whether it has no upper bound.
+    pub fn has_newest(&self) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Semver(set) => set.is_open_ended(),
+            Self::Pep440(set) => is_open_ended(set),
+            Self::Digest(_) => false,
+        }
+    }
+
+    fn is_everything(&self) -> bool {
         match self {
             Self::Any => true,
             Self::Semver(set) => set.has_every_release(),
@@ -117,6 +127,10 @@ impl Versions {
 }
 
 pub type Interval<V> = (Bound<V>, Bound<V>);
+
+fn is_open_ended<V: Ord + Clone>(versions: &Ranges<V>) -> bool {
+    matches!(versions.bounding_range(), Some((_, Bound::Unbounded)))
+}
 
 fn parse_intervals<V: Ord + Clone>(intervals: &[Interval<&str>], parse: fn(&str) -> Option<V>) -> Option<Ranges<V>> {
     let bound = |bound: Bound<&str>| match bound {

@@ -66,6 +66,10 @@ impl Set {
         self.releases.is_empty() && self.prereleases.is_empty()
     }
 
+    pub fn is_open_ended(&self) -> bool {
+        super::is_open_ended(&self.releases)
+    }
+
     pub fn has_every_release(&self) -> bool {
         Ranges::higher_than(Release::default()).subset_of(&self.releases)
     }
