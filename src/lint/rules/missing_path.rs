@@ -1,7 +1,8 @@
-use crate::base::prose;
+use crate::base::{encoding, prose};
 use crate::lint::{Depth, Rule, ServerContext, Sink};
-use crate::model::Severity;
-use crate::model::launch::PathKind;
+use crate::model::launch::{Family, PathKind, Role, Step};
+use crate::model::{Launch, Severity};
+use crate::syntax::Text;
 use crate::values::path::{self, Anchor};
 use crate::values::placeholder;
 
@@ -10,6 +11,7 @@ pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk().depth(De
 fn check(cx: &ServerContext, out: &mut Sink) {
     let server = cx.server;
     let Some(launch) = server.launch() else { return };
+    launch.steps.iter().filter(|step| step.on_host).for_each(|step| package_script(cx, out, launch, step));
     let required = launch.paths.iter().filter(|path| path.kind == PathKind::Required);
     let required = required.map(|path| (&path.text, path.base.as_ref().or(server.cwd.as_ref())));
     let mut missing = Vec::new();
@@ -35,8 +37,45 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     }
 }
 
+fn package_script(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &Step) {
+    let script = match step.family {
+        Family::NpmScript | Family::PnpmScript if step.launcher.ends_with("run") => step.target.as_ref(),
+        Family::Node => step.flags_named(&["--run"]).next().and_then(|flag| flag.value.as_ref()),
+        _ => None,
+    };
+    let Some(script) = script.filter(|script| !script.raw().contains(['$', '%', '/'])) else { return };
+    // These choose another package, or forgive a missing script.
+    let excuses = ["-w", "--workspace", "--workspace-root", "-F", "--filter", "--if-present"];
+    let is_script_line =
+        launch.shells_at(script.span()).next().is_some() && launch.steps.iter().any(|it| it.launcher == "cd");
+    if step.flags_named(&excuses).next().is_some() || step.has(Role::Unknown) || is_script_line {
+        return;
+    }
+    let folder = step.flags.iter().rfind(|flag| flag.role == Role::Directory).and_then(|flag| flag.value.as_ref());
+    let folder = match (folder, &cx.server.cwd) {
+        (Some(_), Some(_)) => return,
+        (folder, cwd) => folder.or(cwd.as_ref()).map_or(".", Text::raw),
+    };
+    let Some(scripts) = scripts_in(cx, folder).filter(|scripts| !scripts.iter().any(|it| *script == **it)) else {
+        return;
+    };
+    let nearest = prose::nearest(script.raw(), scripts.iter().map(String::as_str));
+    out.warning(script, format!("package.json has no script `{script}`")).help(match nearest {
+        Some(nearest) => format!("Did you mean `{nearest}`?"),
+        None => "Add it to `scripts`, or name one that is there.".to_owned(),
+    });
+}
+
+/// `None` unless the folder has a package.json that can be read.
+fn scripts_in(cx: &ServerContext, folder: &str) -> Option<Vec<String>> {
+    let bytes = cx.project.site.tree.read(&cx.project.locate(&format!("{folder}/package.json"))?).ok()?;
+    let manifest: serde_json::Value = serde_json::from_str(&encoding::decode(&bytes).0).ok()?;
+    Some(manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()).collect())
+}
+
 fn is_missing(cx: &ServerContext, written: &str) -> bool {
     // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
-    let mut paths = ["", ".js", ".cmd", ".exe"].iter().map(|suffix| cx.project.locate(&format!("{written}{suffix}")));
+    let mut paths =
+        ["", ".js", ".ts", ".cmd", ".exe"].iter().map(|suffix| cx.project.locate(&format!("{written}{suffix}")));
     paths.all(|path| path.is_some_and(|path| !cx.project.may_have(&path)))
 }

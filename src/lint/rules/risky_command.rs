@@ -1,6 +1,7 @@
 use crate::base::prose;
 use crate::lint::{Category, Rule, ServerContext, Sink};
 use crate::model::Launch;
+use crate::model::catalog::{self, Fact};
 use crate::model::launch::{self, Family, Role, Step};
 use crate::syntax::Text;
 use crate::values::path::{self, Anchor};
@@ -20,7 +21,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         for step in launch.steps.iter().filter(|step| step.family.is_container()) {
             container(out, step);
         }
-        let serves_files = launch.packages.iter().any(|package| package.name.contains("filesystem"));
+        let serves_files = launch.packages.iter().any(|package| catalog::says(package, Fact::ServesFiles));
         if !serves_files || launch.step(Family::DockerRun).is_some() {
             continue;
         }
@@ -68,6 +69,9 @@ fn container(out: &mut Sink, step: &Step) {
         let (at, message) = match (flag.name.raw(), &mounted) {
             ("--privileged", _) if value != "false" => {
                 (&flag.name, "a privileged container has full control of the machine")
+            }
+            ("--use-api-socket", _) if value != "false" => {
+                (&flag.name, "Docker's socket gives the container full control of the machine")
             }
             ("--pid", _) if value == "host" => {
                 (&flag.name, "this container can see and signal every process on the machine")

@@ -5,7 +5,7 @@ use crate::values::path;
 pub const RULE: Rule = rule!("unpinned-package").on_server(check).depth(Depth::Advice);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    for package in cx.server.launches().flat_map(|launch| &launch.packages) {
+    for package in cx.server.launches().flat_map(|launch| launch.wrapper_packages.iter().chain(&launch.packages)) {
         let spec = &package.spec;
         let is_open = !package.is_pinned() && !spec.raw().contains('$') && !path::looks_like_path(spec.raw());
         if !is_open || is_project_dependency(cx, package) {
