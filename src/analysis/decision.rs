@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigFile, Project, Risk, RiskKind, loading};
+use super::{Absence, ConfigFile, Project, Risk, RiskKind, loading};
 use crate::clients::Runtime;
 use crate::model::{Server, Surfaces};
 use crate::policy::{Admission, Candidate, Objection};
@@ -13,6 +13,7 @@ pub struct Decision {
     client_obstacles: Vec<(Obstacle, Surfaces)>,
     pub admission: Admission,
     pub risks: Vec<Risk>,
+    pub absence: Option<Absence>,
     is_marked_off: bool,
 }
 
@@ -39,6 +40,8 @@ pub enum Obstacle {
     ForOtherReaders,
     UnsupportedTransport,
     UnreachableHost,
+    /// Its endpoint was shut, or its package does not exist.
+    Gone,
     NotAllowed,
     Denied,
     Malware,
@@ -74,7 +77,11 @@ impl Decision {
         Self {
             client_obstacles: loading::of_server(project, file, file_faults, server),
             admission: if policies.have_entries() { policies.decide(&candidate()) } else { Admission::default() },
-            risks: server.launches().flat_map(Risk::in_launch).collect(),
+            risks: server
+                .launches()
+                .flat_map(|launch| Risk::in_launch(launch, project.surroundings.advisories))
+                .collect(),
+            absence: Absence::of(project, server),
             is_marked_off: server.is_marked_off(),
         }
     }
@@ -84,7 +91,10 @@ impl Decision {
         match self.client_obstacle(runtime) {
             Some(obstacle @ (Obstacle::SwitchedOff | Obstacle::Shadowed)) => Some(obstacle),
             Some(obstacle) if obstacle.state() == State::Dropped => Some(obstacle),
-            other => self.refusal().or(other),
+            other => {
+                let gone = self.absence.as_ref().filter(|absence| absence.row.confirmed).map(|_| Obstacle::Gone);
+                self.refusal().or(gone).or(other)
+            }
         }
     }
 
@@ -131,6 +141,7 @@ impl Obstacle {
             Self::InvalidEntry
             | Self::UnsupportedTransport
             | Self::UnreachableHost
+            | Self::Gone
             | Self::NotAllowed
             | Self::Denied
             | Self::Malware => State::Blocked,
@@ -150,6 +161,7 @@ impl Obstacle {
             Self::ForOtherReaders => "only other clients that read this file load it",
             Self::UnsupportedTransport => "its transport is not supported there",
             Self::UnreachableHost => "its address cannot be reached from there",
+            Self::Gone => "its endpoint or package does not exist",
             Self::NotAllowed => "the policy does not allow it",
             Self::Denied => "the policy denies it",
             Self::Malware => "it runs known malware",

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::{ConfigFile, Project};
 use crate::base::{self, encoding};
 use crate::model::launch::can_load_code;
-use crate::model::{EnvFile, Server};
+use crate::model::{EnvFile, Launch, Server};
 use crate::policy::Injection;
 use crate::syntax::{Text, env_file};
 use crate::system;
@@ -43,10 +43,11 @@ impl Project {
     pub fn env_files_of(&self, _file: &ConfigFile, server: &Server) -> Vec<LoadedEnvFile> {
         // From the entry itself, since another client that reads this file may honour a key that this one ignores.
         let named = server.entry.text_at("envFile").filter(|_| server.launches().next().is_some());
-        let located = |at: &Text| {
-            self.candidates(at.raw()).into_iter().map(|path| LoadedEnvFile { at: at.clone(), path }).collect::<Vec<_>>()
+        let by_wrappers = server.launches().flat_map(Launch::env_files);
+        let located = |(at, written): (&Text, &str)| {
+            self.candidates(written).into_iter().map(|path| LoadedEnvFile { at: at.clone(), path }).collect::<Vec<_>>()
         };
-        named.into_iter().flat_map(located).collect()
+        named.map(|at| (at, at.raw())).into_iter().chain(by_wrappers).flat_map(located).collect()
     }
 
     /// The variables in the entry's `env` and in its env files that can change what its command runs.

@@ -1,5 +1,7 @@
 //! Finds a team's files, understands them, and decides about each server. Every command starts from here.
 
+mod absence;
+mod advisories;
 mod decision;
 pub mod discovery;
 mod env_files;
@@ -14,6 +16,8 @@ mod scan;
 
 use std::sync::Arc;
 
+pub use absence::Absence;
+pub use advisories::read_advisories;
 pub use decision::{Decided, Decision, Obstacle, State};
 pub use env_files::LoadedEnvFile;
 pub use file::ConfigFile;

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::discovery::{Site, Workspace};
 use crate::base::{error, parallel};
+use crate::model::advisory::Advisories;
 use crate::model::document::Document;
 use crate::policy::{Authority, InvalidPolicy, Policies, Policy, RuleNames};
 use crate::syntax::Format;
@@ -18,12 +19,15 @@ use crate::system::{self, System, Tree};
 pub struct PolicyFiles {
     pub repository: Option<PathBuf>,
     pub organisation: Option<PathBuf>,
+    /// With those of `--advisories`.
+    pub advisories: Advisories,
 }
 
 /// Every policy of a workspace, read once.
 #[derive(Clone, Default)]
 pub struct PolicyStore {
     pub named: Policies,
+    pub advisories: Advisories,
     /// The repositories' own policies by their folders. A later layer counts only where no earlier one applies.
     layers: Vec<HashMap<PathBuf, Arc<Policy>>>,
 }
@@ -84,7 +88,7 @@ impl PolicyFiles {
             .iter()
             .zip(read)
             .filter_map(|((path, _), policy)| Some((path.parent()?.to_owned(), keep(path, policy, false)?)));
-        (PolicyStore { named, layers: vec![usable.collect()] }, invalid)
+        (PolicyStore { named, advisories: self.advisories, layers: vec![usable.collect()] }, invalid)
     }
 
     /// Fails on the first policy that cannot be used.

@@ -11,6 +11,7 @@ use super::folder::Folder;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;
+use crate::model::advisory::Advisories;
 use crate::model::document::Document;
 use crate::model::lock::Lock;
 use crate::model::{Server, Surfaces, Targets};
@@ -45,6 +46,7 @@ pub struct Surroundings {
     pub roots: Arc<foldhash::HashSet<PathBuf>>,
     /// No project in the tree has a file for servers.
     pub tree_has_no_servers: bool,
+    pub advisories: Advisories,
 }
 
 impl Project {
@@ -198,13 +200,18 @@ impl Project {
         tree.exists(path) || tree.is_ignored(path, false) || tree.is_ignored(path, true)
     }
 
-    /// Whether the project's `package.json` lists this package.
-    pub fn depends_on(&self, package: &str) -> bool {
+    /// The project's `package.json`, or null.
+    pub fn manifest(&self) -> &serde_json::Value {
         let read = || {
             let bytes = self.site.tree.read(&self.locate("package.json")?).ok()?;
             serde_json::from_str::<serde_json::Value>(&encoding::decode(&bytes).0).ok()
         };
-        let manifest = self.manifest.get_or_init(|| read().unwrap_or_default());
+        self.manifest.get_or_init(|| read().unwrap_or_default())
+    }
+
+    /// Whether the project's `package.json` lists this package.
+    pub fn depends_on(&self, package: &str) -> bool {
+        let manifest = self.manifest();
         ["dependencies", "devDependencies"].iter().any(|list| manifest[list].get(package).is_some())
     }
 }

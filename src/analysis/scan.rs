@@ -123,6 +123,7 @@ impl<'s> Scan<'s> {
     }
 
     fn project(self, site: &Arc<Site>, folder: &Arc<Folder>, policies: Policies, around: Surroundings) -> Arc<Project> {
+        let around = Surroundings { advisories: self.policies.advisories, ..around };
         Project::new(site, Arc::clone(folder), policies, self.targets, self.workspace.system.today, around)
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use crate::analysis::PolicyFiles;
 use crate::analysis::discovery::Workspace;
+use crate::analysis::{PolicyFiles, read_advisories};
 use crate::base::Error;
 use crate::lint::UserFiles;
 use crate::model::{Surfaces, Systems, Targets};
@@ -37,6 +37,9 @@ pub struct PolicyArgs {
     /// Also apply this policy, which the repository's cannot loosen
     #[arg(long, value_name = "FILE")]
     pub org_policy: Option<PathBuf>,
+    /// More advisories, as OSV records in a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub advisories: Vec<PathBuf>,
     /// A surface that must work (repeatable); replaces the policy's list
     #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = PossibleValuesParser::new(Surfaces::NAMES))]
     pub surface: Vec<String>,
@@ -74,6 +77,7 @@ impl PolicyArgs {
         Ok(PolicyFiles {
             repository: locate(&self.policy, "--policy")?,
             organisation: locate(&self.org_policy, "--org-policy")?,
+            advisories: read_advisories(&self.advisories)?,
         })
     }
 

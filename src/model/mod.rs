@@ -2,8 +2,10 @@
 
 pub mod advisory;
 mod approval;
+pub mod catalog;
 pub mod document;
 mod endpoint;
+pub mod flow;
 pub mod launch;
 pub mod lock;
 pub mod observed;
@@ -12,6 +14,7 @@ mod server;
 mod severity;
 pub mod signature;
 mod targets;
+mod tsv;
 
 pub use approval::{Approval, ApprovalSyntax, Effect, ToolPattern};
 pub use endpoint::{Endpoint, Reach};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Breach, Candidate, Entry, Injection, Match, Policy, Subject, package};
-use crate::model::Transport;
 use crate::model::launch::Doubt;
+use crate::model::{Launch, Package, Transport};
 
 pub enum Allowance {
     Allowed(Arc<Entry>),
@@ -36,7 +36,12 @@ impl Policy {
             .mentioned_in(|| packages.iter().fold(subject.searchable(), |text, package| text + "\n" + &package.name));
         let (mut shortfall, mut lapsed) = (None::<Allowance>, None);
         for entry in mentioned {
-            match against(entry, candidate, transport, &subject) {
+            let allowance = against(entry, candidate, transport, &subject).map(|allowance| {
+                let by_package = transport.launch().filter(|_| allowance.is_allowed() && entry.package().is_some());
+                let doubt = by_package.and_then(|launch| self.unlisted_wrapper(candidate, launch));
+                doubt.map_or(allowance, |doubt| Allowance::Doubtful(Arc::clone(entry), doubt))
+            });
+            match allowance {
                 None => {}
                 Some(_) if !entry.limits.covers(candidate.occasion) => lapsed = lapsed.or(Some(entry)),
                 Some(allowed @ Allowance::Allowed(_)) => return allowed,
@@ -53,6 +58,18 @@ impl Policy {
                 _ => lapsed.cloned().map_or(Allowance::NoMatch, Allowance::Lapsed),
             }
         })
+    }
+
+    /// A wrapper that is fetched as a package needs an entry of its own.
+    fn unlisted_wrapper(&self, candidate: &Candidate, launch: &Launch) -> Option<Doubt> {
+        let is_listed = |wrapper: &Package| {
+            let covers =
+                |entry: &Entry| entry.package().is_some_and(|it| it.names(wrapper) && it.covers_version(wrapper));
+            let mut entries = self.allow.mentioned_in(|| wrapper.name.clone()).into_iter();
+            entries.any(|entry| covers(entry) && entry.limits.covers(candidate.occasion))
+        };
+        let wrapper = launch.wrapper_packages.iter().find(|wrapper| !is_listed(wrapper))?;
+        Some(Doubt { at: wrapper.spec.clone(), reason: "also runs a package that no entry allows" })
     }
 }
 

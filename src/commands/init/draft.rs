@@ -88,7 +88,9 @@ impl Draft {
 fn entry_for(server: &Server, transport: &Transport, client: &Client) -> Result<Drafted, &'static str> {
     let kind = SubjectKind::of(transport);
     let pattern = suggest::entry_for(kind, &transport.to_string(), client);
-    let launch = transport.launch().filter(|launch| package::doubt(server, launch).is_none());
+    let launch = transport
+        .launch()
+        .filter(|launch| package::doubt(server, launch).is_none() && launch.wrapper_packages.is_empty());
     let run = launch.and_then(|launch| Some((launch, launch.packages.first().filter(|it| !it.spec.holds_secret())?)));
     let fixes = |package: &Package| {
         let fixed_start = pattern.as_deref().map_or("", |pattern| pattern.split('*').next().unwrap_or_default());

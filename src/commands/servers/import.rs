@@ -8,6 +8,7 @@ use crate::analysis::Risk;
 use crate::base::{Error, encoding};
 use crate::clients::Client;
 use crate::model::Launch;
+use crate::model::advisory::Advisories;
 use crate::policy::SubjectKind;
 use crate::syntax::Text;
 use crate::system;
@@ -58,7 +59,7 @@ impl Inventory {
             // The sender's advisories may be older than ours.
             if record.kind == Some(SubjectKind::Command) {
                 let launch = Launch::new(Text::detached(&record.target), Vec::new(), true);
-                let ours: Vec<_> = Risk::in_launch(&launch).iter().map(RiskNote::from).collect();
+                let ours: Vec<_> = Risk::in_launch(&launch, Advisories::default()).iter().map(RiskNote::from).collect();
                 record.risks.retain(|theirs| ours.iter().all(|risk| risk.kind != theirs.kind));
                 record.risks.extend(ours);
             }

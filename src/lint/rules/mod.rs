@@ -22,6 +22,7 @@ mod editor_only_variable;
 mod env_file_not_loaded;
 mod file_encoding;
 mod ignored_key;
+mod incomplete_server;
 mod insecure_url;
 mod invalid_permissions;
 mod invalid_server;
@@ -31,6 +32,7 @@ mod invalid_url;
 mod launcher_misuse;
 mod machine_specific_path;
 mod malformed_arguments;
+mod malformed_header;
 mod misplaced_file;
 mod missing_environment;
 mod missing_path;
@@ -43,6 +45,7 @@ mod plaintext_secret;
 mod platform_specific_command;
 mod relative_path;
 mod required_server_missing;
+mod retired_server;
 mod risky_approval;
 mod risky_command;
 mod server_denied;
@@ -75,6 +78,7 @@ pub static RULES: &[Rule] = &[
     env_file_not_loaded::RULE,
     file_encoding::RULE,
     ignored_key::RULE,
+    incomplete_server::RULE,
     insecure_url::RULE,
     invalid_permissions::RULE,
     invalid_server::RULE,
@@ -84,6 +88,7 @@ pub static RULES: &[Rule] = &[
     launcher_misuse::RULE,
     machine_specific_path::RULE,
     malformed_arguments::RULE,
+    malformed_header::RULE,
     misplaced_file::RULE,
     missing_environment::RULE,
     missing_path::RULE,
@@ -96,6 +101,7 @@ pub static RULES: &[Rule] = &[
     platform_specific_command::RULE,
     relative_path::RULE,
     required_server_missing::RULE,
+    retired_server::RULE,
     risky_approval::RULE,
     risky_command::RULE,
     server_denied::RULE,
