@@ -7,12 +7,33 @@ use std::path::Path;
 
 use super::{FileType, too_large};
 
+/// Where Cursor keeps credentials: files by the start of their names, which may follow a dot, and its folders.
+const TOKEN_FILES: [&str; 4] = ["auth.json", "mcp-auth.json", "mcp-inline-auth.json", "state.vscdb"];
+const TOKEN_FOLDERS: [&str; 2] = ["agent-serve", "molten"];
+const SETTINGS_FOLDERS: [&str; 5] = [".config", ".cursor", "cursor", "Application Support", "AppData"];
+
+/// Whether this is one of a client's stores of tokens, which are never opened.
+pub fn is_token_store(path: &Path) -> bool {
+    let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default().trim_start_matches('.');
+    let is_named = |store: &&str| name.strip_prefix(store).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let folders = || path.parent().into_iter().flatten().filter_map(OsStr::to_str);
+    // A project may have a folder of such a name too, so they count only among a user's settings.
+    let mut in_settings =
+        folders().skip_while(|folder| !SETTINGS_FOLDERS.iter().any(|it| folder.eq_ignore_ascii_case(it)));
+    TOKEN_FILES.iter().any(is_named)
+        || in_settings.any(|folder| TOKEN_FOLDERS.contains(&folder))
+        || folders().any(|folder| folder.starts_with(".cursor-agents"))
+}
+
 /// Looks before it opens: opening a FIFO would wait for ever.
 pub fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     match fs::metadata(path)? {
         found if found.is_dir() => Err(io::Error::other("it is a folder, not a file")),
         found if !found.is_file() => Err(io::Error::other("it is not a regular file")),
         found if found.len() > limit => Err(too_large(limit)),
+        _ if is_token_store(&dunce::canonicalize(path)?) => {
+            Err(io::Error::other("it is a store of tokens, which mcpolicy never opens"))
+        }
         _ => read_plain_file(path, limit),
     }
 }

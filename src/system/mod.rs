@@ -4,6 +4,8 @@ mod buffers;
 mod folder;
 mod git;
 mod ignore;
+mod index;
+mod repository;
 mod snapshot;
 mod tree;
 
@@ -14,7 +16,7 @@ use jiff::civil::Date;
 
 use crate::base::error::{self, Error};
 pub use buffers::Buffers;
-pub use folder::{read_file, read_up_to};
+pub use folder::{is_token_store, read_file, read_up_to};
 pub use tree::{FileType, Origin, Tree};
 
 /// Far above real use: the largest public `mcp.json` that we measured has 5 KB.
@@ -118,6 +120,16 @@ pub fn join(base: &Path, written: &str) -> PathBuf {
         }
     }
     path
+}
+
+/// Whether the error is about a submodule whose files are not here.
+pub fn is_not_checked_out(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::NotConnected
+}
+
+fn not_checked_out() -> io::Error {
+    let reason = "it is a submodule that is not checked out; run `git submodule update --init`, or list it under `exclude` in the policy";
+    io::Error::new(io::ErrorKind::NotConnected, reason)
 }
 
 fn outside() -> io::Error {

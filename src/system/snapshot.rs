@@ -5,18 +5,26 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::git::{self, Blobs};
-use super::{FileType, outside};
+use super::{FileType, not_checked_out, outside};
 
 const MAX_LINKS: usize = 16;
+const SUBMODULE_MODE: &[u8] = b"160000";
 
 pub struct Snapshot {
     root: PathBuf,
     listing: Vec<u8>,
     entries: Vec<Entry>,
     blobs: Mutex<Option<Blobs>>,
+    submodules: Vec<Submodule>,
+}
+
+struct Submodule {
+    path: PathBuf,
+    /// The commit that the listing names, or `None` if the submodule's own checkout lacks it.
+    files: OnceLock<Option<Snapshot>>,
 }
 
 /// Places in the listing: `MODE ID STAGE` or `MODE TYPE ID`, a tab, and the path.
@@ -30,6 +38,13 @@ impl Snapshot {
         Ok(Self::new(root, git::output(root, &["ls-files", "--stage", "-z"])?))
     }
 
+    /// The files of the index that a sparse checkout leaves out.
+    pub fn of_skipped(root: &Path) -> io::Result<Self> {
+        let tagged = git::output(root, &["ls-files", "--stage", "-t", "-z"])?;
+        let skipped = tagged.split_inclusive(|&byte| byte == 0).filter_map(|line| line.strip_prefix(b"S "));
+        Ok(Self::new(root, skipped.collect::<Vec<_>>().concat()))
+    }
+
     pub fn of_commit(root: &Path, revision: &str) -> io::Result<Self> {
         let listing = git::output(root, &["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision]);
         Ok(Self::new(root, listing.map_err(|error| git::explain(error, revision))?))
@@ -41,7 +56,28 @@ impl Snapshot {
             let start = std::mem::replace(&mut next, end + 1);
             Some(Entry { start, path: start + memchr::memchr(b'\t', &listing[start..end])? + 1..end })
         });
-        Self { root: root.to_owned(), entries: entries.collect(), listing, blobs: Mutex::new(None) }
+        let entries: Vec<_> = entries.collect();
+        let submodules = entries.iter().filter(|entry| listing[entry.start..].starts_with(SUBMODULE_MODE));
+        let submodules = submodules.map(|entry| Submodule {
+            path: from_git(&listing[entry.path.clone()]).into_owned().into(),
+            files: OnceLock::new(),
+        });
+        Self { root: root.to_owned(), submodules: submodules.collect(), entries, listing, blobs: Mutex::new(None) }
+    }
+
+    pub fn is_submodule(&self, path: &Path) -> bool {
+        self.submodules.iter().any(|submodule| submodule.path == path)
+    }
+
+    /// The files of the submodule that `path` is or lies in, and the path from there.
+    fn in_submodule<'p>(&self, path: &'p Path) -> Option<io::Result<(&Self, &'p Path)>> {
+        let (submodule, rest) = self.submodules.iter().find_map(|it| Some((it, path.strip_prefix(&it.path).ok()?)))?;
+        let open = || {
+            let root = Some(self.root.join(&submodule.path)).filter(|root| root.join(".git").exists())?;
+            let id = self.id_of(self.entry(&submodule.path)?).ok()?;
+            Self::of_commit(&root, str::from_utf8(id).ok()?).ok()
+        };
+        Some(submodule.files.get_or_init(open).as_ref().map(|files| (files, rest)).ok_or_else(not_checked_out))
     }
 
     fn path_of(&self, entry: &Entry) -> &[u8] {
@@ -52,7 +88,7 @@ impl Snapshot {
         match &self.listing[entry.start..] {
             [b'1', b'0', ..] => FileType::File,
             [b'1', b'2', ..] => FileType::Link,
-            _ => FileType::Other,
+            _ => FileType::Folder,
         }
     }
 
@@ -78,19 +114,23 @@ impl Snapshot {
         path.as_os_str().is_empty() || self.entry(path).is_some() || !self.below(path).0.is_empty()
     }
 
-    /// What lies in a submodule or beyond a link out of the tree cannot be seen, and is taken to exist.
+    /// What lies in an absent submodule or beyond a link out of the tree cannot be seen, and is taken to exist.
     pub fn exists(&self, path: &Path) -> bool {
         self.lists(path)
             || self.resolve(path).map_or(true, |real| {
                 self.lists(&real)
-                    || real
-                        .ancestors()
-                        .any(|above| self.entry(above).is_some_and(|e| self.kind_of(e) == FileType::Other))
+                    || self
+                        .in_submodule(&real)
+                        .is_some_and(|inner| inner.map_or(true, |(files, rest)| files.exists(rest)))
             })
     }
 
     pub fn list(&self, folder: &Path, each: &mut dyn FnMut(&OsStr, FileType)) -> io::Result<()> {
-        let (mut rest, prefix) = self.below(&self.resolve(folder)?);
+        let real = self.resolve(folder)?;
+        if let Some((files, inner)) = self.in_submodule(&real).transpose()? {
+            return files.list(inner, each);
+        }
+        let (mut rest, prefix) = self.below(&real);
         while let Some(entry) = rest.first() {
             let path = self.path_of(entry);
             let (end, kind, skipped) = match memchr::memchr(b'/', &path[prefix..]) {
@@ -138,6 +178,9 @@ impl Snapshot {
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let real = self.resolve(path)?;
+        if let Some((files, inner)) = self.in_submodule(&real).transpose()? {
+            return files.read(inner);
+        }
         match self.entry(&real) {
             Some(entry) if self.kind_of(entry) == FileType::File => self.content(entry),
             _ if self.lists(&real) => Err(io::Error::other("it is a folder, not a file")),
@@ -145,11 +188,16 @@ impl Snapshot {
         }
     }
 
-    fn content(&self, entry: &Entry) -> io::Result<Vec<u8>> {
+    fn id_of(&self, entry: &Entry) -> io::Result<&[u8]> {
         let fields: Vec<_> = self.listing[entry.start..entry.path.start - 1].split(|&byte| byte == b' ').collect();
-        let ([_, b"blob", id] | [_, id, b"0"]) = fields[..] else {
-            return Err(io::Error::other("it has an unresolved merge conflict"));
-        };
+        match fields[..] {
+            [_, b"blob" | b"commit", id] | [_, id, b"0"] => Ok(id),
+            _ => Err(io::Error::other("it has an unresolved merge conflict")),
+        }
+    }
+
+    fn content(&self, entry: &Entry) -> io::Result<Vec<u8>> {
+        let id = self.id_of(entry)?;
         let mut slot = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
         let mut blobs = slot.take().map_or_else(|| Blobs::start(&self.root), Ok)?;
         let content = blobs.read(id)?;
@@ -159,10 +207,11 @@ impl Snapshot {
 
     pub fn release(&self) {
         *self.blobs.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.submodules.iter().filter_map(|submodule| submodule.files.get()?.as_ref()).for_each(Self::release);
     }
 }
 
-fn to_git(path: &Path) -> Vec<u8> {
+pub fn to_git(path: &Path) -> Vec<u8> {
     path.iter().map(OsStr::as_encoded_bytes).collect::<Vec<_>>().join(&b'/')
 }
 

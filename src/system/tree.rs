@@ -5,8 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::index::Index;
 use super::snapshot::Snapshot;
-use super::{Buffers, MAX_FILE_SIZE, folder, git, ignore, is_absent, outside};
+use super::{Buffers, MAX_FILE_SIZE, folder, git, ignore, is_absent, not_checked_out, outside, repository};
 
 /// `~/.claude.json` also holds a history, and grows.
 const MAX_USER_FILE_SIZE: u64 = 64 << 20;
@@ -32,15 +33,18 @@ pub enum FileType {
 pub struct Tree {
     pub root: PathBuf,
     pub is_repository: bool,
+    name: OnceLock<String>,
     store: Store,
     buffers: Buffers,
     ignore_files: ignore::IgnoreFiles,
 }
 
 enum Store {
-    /// The index is read only if someone asks what git tracks.
     Folder {
-        index: OnceLock<io::Result<Snapshot>>,
+        /// Read only if someone asks what git tracks.
+        index: OnceLock<io::Result<Index>>,
+        /// What a sparse checkout leaves out. It is read from git, so that the verdict is a whole checkout's.
+        skipped: Option<Snapshot>,
     },
     /// As `Folder`, but a link may lead anywhere: dotfiles often do.
     Home,
@@ -49,11 +53,18 @@ enum Store {
 
 impl Tree {
     fn new(root: &Path, is_repository: bool, store: Store, buffers: Buffers) -> Self {
-        Self { root: root.to_owned(), is_repository, store, buffers, ignore_files: Default::default() }
+        Self {
+            root: root.to_owned(),
+            is_repository,
+            name: OnceLock::new(),
+            store,
+            buffers,
+            ignore_files: Default::default(),
+        }
     }
 
     pub fn folder(root: &Path, is_repository: bool, buffers: &Buffers) -> Self {
-        Self::new(root, is_repository, Store::Folder { index: OnceLock::new() }, buffers.clone())
+        Self::new(root, is_repository, Store::Folder { index: OnceLock::new(), skipped: None }, buffers.clone())
     }
 
     pub fn home(root: &Path, buffers: &Buffers) -> Self {
@@ -63,6 +74,10 @@ impl Tree {
     /// Buffers stand in for files of the working tree only.
     pub fn repository(root: &Path, origin: &Origin, buffers: &Buffers) -> io::Result<Self> {
         let snapshot = match origin {
+            Origin::WorkingTree if Index::is_sparse(root) => {
+                let store = Store::Folder { index: OnceLock::new(), skipped: Some(Snapshot::of_skipped(root)?) };
+                return Ok(Self::new(root, true, store, buffers.clone()));
+            }
             Origin::WorkingTree => return Ok(Self::folder(root, true, buffers)),
             Origin::Index => Snapshot::of_index(root)?,
             Origin::Commit(revision) => Snapshot::of_commit(root, revision)?,
@@ -83,10 +98,9 @@ impl Tree {
             && git::output(root, &["rev-parse", "--verify", "-q", "HEAD"]).is_err()
     }
 
-    /// The repository's name, as `repos` in a policy means it: its folder's.
+    /// The repository's name, as `repos` in a policy means it.
     pub fn name(&self) -> &str {
-        let name = self.root.file_name().and_then(OsStr::to_str).unwrap_or_default();
-        name.strip_suffix(".git").unwrap_or(name)
+        self.name.get_or_init(|| repository::name(&self.root))
     }
 
     pub fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
@@ -97,6 +111,8 @@ impl Tree {
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         if let Some(unsaved) = self.buffers.read(path) {
             return Ok(unsaved);
+        } else if let Some((skipped, path)) = self.left_out(path) {
+            return skipped.read(path);
         }
         match &self.store {
             Store::Home => folder::read_file(path, MAX_USER_FILE_SIZE),
@@ -111,13 +127,18 @@ impl Tree {
     /// As [`Tree::read`], for what a listing has shown to be a regular file with no link on the way.
     pub fn read_plain(&self, path: &Path) -> io::Result<Vec<u8>> {
         match &self.store {
-            Store::Folder { .. } if !self.buffers.has(path) => folder::read_plain_file(path, MAX_FILE_SIZE),
+            Store::Folder { skipped: None, .. } if !self.buffers.has(path) => {
+                folder::read_plain_file(path, MAX_FILE_SIZE)
+            }
             _ => self.read(path),
         }
     }
 
     /// The path with its links followed.
     pub fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        if let Some((skipped, path)) = self.left_out(path) {
+            return Ok(self.root.join(skipped.resolve(path)?));
+        }
         match &self.store {
             Store::Home => dunce::canonicalize(path),
             Store::Folder { .. } => {
@@ -130,8 +151,38 @@ impl Tree {
     pub fn exists(&self, path: &Path) -> bool {
         match &self.store {
             Store::Git(snapshot) => self.relative(path).is_some_and(|path| snapshot.exists(path)),
-            _ => self.buffers.has(path) || !matches!(path.symlink_metadata(), Err(error) if is_absent(&error)),
+            _ => self.buffers.has(path) || is_on_disk(path) || self.left_out(path).is_some(),
         }
+    }
+
+    /// Where git has a path that a sparse checkout leaves out.
+    fn left_out<'p>(&self, path: &'p Path) -> Option<(&Snapshot, &'p Path)> {
+        let Store::Folder { skipped: Some(skipped), .. } = &self.store else { return None };
+        let relative = self.relative(path)?;
+        let is_skipped = || skipped.resolve(relative).is_ok_and(|real| skipped.lists(&real) || real != relative);
+        (!is_on_disk(path) && is_skipped()).then_some((skipped, relative))
+    }
+
+    fn index(&self) -> Option<&io::Result<Index>> {
+        match &self.store {
+            Store::Folder { index, .. } if self.is_repository => Some(index.get_or_init(|| Index::read(&self.root))),
+            _ => None,
+        }
+    }
+
+    /// Whether git has this file, or any file in this folder. Where the index cannot be read, it may have anything.
+    pub fn tracks(&self, path: &Path) -> bool {
+        match (self.index(), self.relative(path)) {
+            (Some(Ok(index)), Some(path)) => index.tracks(path),
+            (index, _) => index.is_some() || !self.is_on_disk(),
+        }
+    }
+
+    pub fn has_submodule(&self, folder: &Path) -> bool {
+        self.relative(folder).is_some_and(|folder| match &self.store {
+            Store::Git(snapshot) => snapshot.is_submodule(folder),
+            _ => matches!(self.index(), Some(Ok(index)) if index.is_submodule(folder)),
+        })
     }
 
     /// By the repository's own ignore files; a person's global one never changes a verdict.
@@ -144,19 +195,13 @@ impl Tree {
         match &self.store {
             Store::Home => false,
             Store::Git(_) => true,
-            Store::Folder { .. } if !self.is_ignored(path, is_folder) => true,
-            Store::Folder { .. } if !self.is_repository => false,
-            Store::Folder { index } => match index.get_or_init(|| Snapshot::of_index(&self.root)) {
-                Ok(index) => self.relative(path).is_some_and(|path| index.lists(path)),
-                // Without git's word, an ignored file may still be tracked.
-                Err(_) => !is_folder,
-            },
+            Store::Folder { .. } => !self.is_ignored(path, is_folder) || self.tracks(path),
         }
     }
 
     /// Ends any process that reads for this tree, so that a scan of many keeps few alive.
     pub fn release(&self) {
-        if let Store::Git(snapshot) = &self.store {
+        if let Store::Git(snapshot) | Store::Folder { skipped: Some(snapshot), .. } = &self.store {
             snapshot.release();
         }
     }
@@ -168,7 +213,36 @@ impl Tree {
     pub fn list(&self, folder: &Path, each: &mut dyn FnMut(&OsStr, FileType)) -> io::Result<()> {
         match &self.store {
             Store::Git(snapshot) => snapshot.list(self.relative(folder).ok_or_else(outside)?, each),
-            _ => self.buffers.list(folder, each),
+            Store::Home => self.buffers.list(folder, each),
+            Store::Folder { skipped: None, .. } => self.list_checkout(folder, each),
+            Store::Folder { skipped: Some(skipped), .. } => {
+                let mut seen = foldhash::HashSet::default();
+                let on_disk = self.list_checkout(folder, &mut |name, kind| {
+                    seen.insert(name.to_owned());
+                    each(name, kind);
+                });
+                on_disk.or_else(|error| if is_absent(&error) { Ok(()) } else { Err(error) })?;
+                skipped.list(self.relative(folder).ok_or_else(outside)?, &mut |name, kind| {
+                    if !seen.contains(name) {
+                        each(name, kind);
+                    }
+                })
+            }
         }
     }
+
+    /// Git leaves an empty folder in place of a submodule that is not checked out.
+    fn list_checkout(&self, folder: &Path, each: &mut dyn FnMut(&OsStr, FileType)) -> io::Result<()> {
+        let mut is_empty = true;
+        self.buffers.list(folder, &mut |name, kind| {
+            is_empty = false;
+            each(name, kind);
+        })?;
+        let is_submodule = || self.is_repository && self.resolve(folder).is_ok_and(|real| self.has_submodule(&real));
+        if is_empty && is_submodule() { Err(not_checked_out()) } else { Ok(()) }
+    }
+}
+
+fn is_on_disk(path: &Path) -> bool {
+    !matches!(path.symlink_metadata(), Err(error) if is_absent(&error))
 }
