@@ -38,6 +38,8 @@ pub enum Obstacle {
     Shadowed,
     /// It stands under a key that only another reader of the file loads.
     ForOtherReaders,
+    /// Nothing is known of what its client does with the file.
+    Unmodelled,
     UnsupportedTransport,
     UnreachableHost,
     /// Its endpoint was shut, or its package does not exist.
@@ -52,6 +54,8 @@ pub enum Obstacle {
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     Loads,
+    /// Nothing of the team's stops it, and its client is not modelled.
+    Unknown,
     Off,
     Shadowed,
     AtRisk,
@@ -135,6 +139,7 @@ impl Obstacle {
             Self::BrokenSyntax | Self::WrongEncoding | Self::NonstandardJson | Self::InvalidEntryInFile => {
                 State::Dropped
             }
+            Self::Unmodelled => State::Unknown,
             Self::SwitchedOff => State::Off,
             Self::Shadowed => State::Shadowed,
             Self::ForOtherReaders => State::AtRisk,
@@ -162,6 +167,7 @@ impl Obstacle {
             Self::UnsupportedTransport => "its transport is not supported there",
             Self::UnreachableHost => "its address cannot be reached from there",
             Self::Gone => "its endpoint or package does not exist",
+            Self::Unmodelled => "mcpolicy does not model how this file loads",
             Self::NotAllowed => "the policy does not allow it",
             Self::Denied => "the policy denies it",
             Self::Malware => "it runs known malware",
@@ -173,6 +179,7 @@ impl State {
     pub fn name(self) -> &'static str {
         match self {
             Self::Loads => "loads",
+            Self::Unknown => "unknown",
             Self::Off => "off",
             Self::Shadowed => "shadowed",
             Self::AtRisk => "at risk",

@@ -60,6 +60,15 @@ impl ConfigFile {
         !self.kind.spec.is_mixed || self.server_at(span).is_some()
     }
 
+    /// A file that was opened only for misplaced servers or for credentials, and has none.
+    pub(super) fn is_bystander(&self) -> bool {
+        let spec = self.kind.spec;
+        self.kind.is_stray()
+            && spec.generator.is_none()
+            && self.document.secrets.is_empty()
+            && (!spec.is_modelled || !self.source().text.contains("mcpServers"))
+    }
+
     pub fn declares_input(&self, id: &str) -> bool {
         self.inputs.contains(id)
     }

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use super::ConfigFile;
 use super::discovery::{Scope, Site};
-use crate::base::encoding;
 use crate::clients::Client;
 use crate::model::Server;
 use crate::model::document::Document;
@@ -46,12 +45,13 @@ impl Folder {
         let mut files = Vec::with_capacity(site.files.len());
         for found in site.files.iter().filter(|found| !is_excluded(&found.path)) {
             match site.read(found) {
-                Ok(bytes) if found.kind.is_stray() && !mentions_servers(&bytes) => {}
+                Ok(bytes) if !found.may_matter(&bytes) => {}
                 Ok(bytes) => files.push(ConfigFile::new(found, name(&found.path), &bytes)),
                 Err(_) if found.kind.is_stray() => {}
                 Err(error) => unread.push(Unread::new(name(&found.path), &error)),
             }
         }
+        files.retain(|file| !file.is_bystander());
         let stray_policies = site.stray_policies.iter().filter(|path| !is_excluded(path)).filter_map(|path| {
             Some(Document::open(path.clone(), name(path), &site.tree.read(path).ok()?, Format::Toml))
         });
@@ -89,8 +89,4 @@ impl Drop for Folder {
             rayon::spawn(move || drop(files));
         }
     }
-}
-
-fn mentions_servers(bytes: &[u8]) -> bool {
-    encoding::decode(bytes).0.contains("mcpServers")
 }

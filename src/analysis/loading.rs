@@ -28,6 +28,9 @@ pub fn of_server(
     file_faults: &[(Obstacle, Surfaces)],
     server: &Server,
 ) -> Vec<(Obstacle, Surfaces)> {
+    if !file.kind.spec.is_modelled {
+        return vec![(Obstacle::Unmodelled, Surfaces::all())];
+    }
     let client = file.client();
     let all_if = |holds: bool| if holds { Surfaces::all() } else { Surfaces::empty() };
     let is_private = |reach| matches!(reach, Reach::Loopback | Reach::Private);

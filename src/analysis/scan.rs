@@ -85,7 +85,10 @@ impl<'s> Scan<'s> {
     fn repository(self, batch: &Batch, around: &Surroundings) -> Analysis {
         let projects = parallel::map(batch.sites, |site| {
             let policies = self.policies.for_site(site);
-            let folder = Folder::read(site, &self.workspace.system, |path| policies.excludes(&site.tree, path));
+            // Few clones have their submodules. Only a policy makes it matter what those might hold.
+            let is_skipped = site.is_absent_submodule() && !policies.have_entries();
+            let is_excluded = |path: &_| is_skipped || policies.excludes(&site.tree, path);
+            let folder = Folder::read(site, &self.workspace.system, is_excluded);
             let repository = Some(Arc::clone(&site.tree));
             let around = Surroundings { repository, tree_has_no_servers: batch.tree_has_no_servers, ..around.clone() };
             self.project(site, &folder, policies, around)

@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{CLIENTS, CURSOR, Client, cursor};
+use super::plugin::{self, PluginPart};
+use super::{CLIENTS, CURSOR, Client, cursor, others};
 use crate::model::{Approval, Server};
 use crate::syntax::{Format, Node};
 
@@ -20,6 +21,17 @@ pub struct FileSpec {
     pub is_mixed: bool,
     pub tolerates: Tolerance,
     pub read: fn(&Node, &mut Contents),
+    /// If any are given, a file that has none of these words is passed over.
+    pub keywords: &'static [&'static str],
+    /// False where nothing is claimed about what loads, so that only binding rules and personal paths apply.
+    pub is_modelled: bool,
+    pub plugin: Option<PluginPart>,
+    /// The variables that exist only in such a file, the one for a plugin's folder first. A name may end in `*`.
+    pub variables: &'static [&'static str],
+    /// The tool that writes clients' files from this one.
+    pub generator: Option<&'static str>,
+    /// Its paths are a container's, and so the same for everyone.
+    pub is_for_container: bool,
 }
 
 /// Where a user's file lies below the home folder, on each system.
@@ -100,6 +112,12 @@ impl FileSpec {
         is_mixed: false,
         tolerates: Tolerance::ALL,
         read: |_, _| {},
+        keywords: &[],
+        is_modelled: true,
+        plugin: None,
+        variables: &[],
+        generator: None,
+        is_for_container: false,
     };
 }
 
@@ -123,7 +141,10 @@ impl FileKind {
     pub const STRAY: Self = Self { client: &CURSOR, spec: &cursor::STRAY };
 
     pub fn all() -> impl Iterator<Item = Self> {
-        CLIENTS.iter().flat_map(|client| client.files.iter().map(move |spec| Self { client, spec }))
+        let dialects = plugin::FORMATS.iter().chain(&others::UNLISTED).filter(|client| !CLIENTS.contains(client));
+        let clients = CLIENTS.iter().chain(dialects);
+        let own = clients.flat_map(|client| client.files.iter().map(move |spec| Self { client, spec }));
+        own.chain(others::WITHOUT_SERVERS)
     }
 
     /// The file at this path below a project's folder.
@@ -137,6 +158,16 @@ impl FileKind {
 
     pub fn user_paths(self) -> impl Iterator<Item = &'static str> {
         self.spec.user.into_iter().flat_map(UserPath::all).chain(self.spec.also_in_home.iter().copied())
+    }
+
+    /// Whether a client takes the project's or the user's own servers from it, unlike a plugin's or a generator's.
+    pub fn configures_client(self) -> bool {
+        matches!(self.spec.role, FileRole::Servers(_)) && self.spec.plugin.is_none() && self.spec.generator.is_none()
+    }
+
+    /// Whether no client is known to read it.
+    pub fn is_unclaimed(self) -> bool {
+        self.is_stray() && !self.spec.is_modelled
     }
 
     pub fn is_stray(self) -> bool {

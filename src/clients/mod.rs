@@ -9,6 +9,8 @@ mod entry;
 mod file;
 mod gemini;
 pub mod keys;
+mod others;
+pub mod plugin;
 mod runtime;
 mod schema;
 mod vscode;
@@ -21,8 +23,24 @@ pub use file::{Contents, FileKind, FileRole, FileSpec, Leniency, Tolerance, User
 pub use runtime::{Inherited, Runtime};
 pub use schema::{A_LIST, A_STRING, AN_OBJECT, Key, Schema};
 
-pub static CLIENTS: &[&Client] =
-    &[&CURSOR, &claude::CLAUDE, &vscode::VSCODE, &copilot::COPILOT, &gemini::GEMINI, &codex::CODEX];
+pub static CLIENTS: &[&Client] = &[
+    &CURSOR,
+    &claude::CLAUDE,
+    &vscode::VSCODE,
+    &copilot::COPILOT,
+    &gemini::GEMINI,
+    &codex::CODEX,
+    &plugin::AGENT_PLUGIN,
+    &others::AMP,
+    &others::ANTIGRAVITY,
+    &others::CLAUDE_DESKTOP,
+    &others::DEVIN,
+    &others::JUNIE,
+    &others::KIRO,
+    &others::ROO,
+    &others::WINDSURF,
+    &others::ZED,
+];
 
 pub struct Client {
     /// As `[targets] clients` and the JSON report name it.

@@ -12,6 +12,8 @@ pub struct Rule {
     pub explains: &'static [Obstacle],
     /// A server with this fault may start without something that it needs.
     pub puts_at_risk: bool,
+    /// It holds whatever the client does, and so applies to files that are not modelled.
+    pub needs_no_model: bool,
     /// `None` for a rule whose findings neither hide others nor are hidden.
     pub depth: Option<Depth>,
     pub(super) project: Option<fn(&Project, &mut Sink)>,
@@ -56,6 +58,7 @@ impl Rule {
             category: Category::Lint,
             explains: &[],
             puts_at_risk: false,
+            needs_no_model: false,
             depth: None,
             project: None,
             file: None,
@@ -91,6 +94,10 @@ impl Rule {
 
     pub(super) const fn at_risk(self) -> Self {
         Self { puts_at_risk: true, ..self }
+    }
+
+    pub(super) const fn for_any_client(self) -> Self {
+        Self { needs_no_model: true, ..self }
     }
 
     pub(super) const fn depth(self, depth: Depth) -> Self {

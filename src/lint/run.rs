@@ -1,7 +1,7 @@
 //! Puts a project or a policy before each rule.
 
 use super::{FileContext, Finding, PolicyContext, RULES, Rule, ServerContext, Sink};
-use crate::analysis::{Obstacle, Project};
+use crate::analysis::{ConfigFile, Obstacle, Project};
 use crate::base::{self, parallel};
 use crate::clients::Runtime;
 use crate::model::Transport;
@@ -16,7 +16,7 @@ pub fn findings(project: &Project) -> Vec<Finding> {
     for file in project.files() {
         let is_linted = !file.document.is_broken() && project.policies.lints(file.client());
         let cx = FileContext::new(project, file);
-        for rule in RULES.iter().filter(|rule| applies(rule, is_linted)) {
+        for rule in RULES.iter().filter(|rule| applies(rule, file, is_linted)) {
             rule.file.inspect(|check| check(&cx, out.for_rule(rule, Some(file), None)));
         }
         let servers: Vec<_> = cx.servers().collect();
@@ -25,14 +25,14 @@ pub fn findings(project: &Project) -> Vec<Finding> {
     out.findings
 }
 
-fn applies(rule: &Rule, is_linted: bool) -> bool {
-    is_linted || rule.is_binding()
+fn applies(rule: &Rule, file: &ConfigFile, is_linted: bool) -> bool {
+    (is_linted && (file.kind.spec.is_modelled || rule.needs_no_model)) || rule.is_binding()
 }
 
 fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
     let mut out = Sink::default();
     let is_linted = is_file_linted && !cx.server.is_for_other_readers;
-    for rule in RULES.iter().filter(|rule| applies(rule, is_linted)) {
+    for rule in RULES.iter().filter(|rule| applies(rule, cx.file, is_linted)) {
         rule.server.inspect(|check| check(cx, out.for_rule(rule, Some(cx.file), Some(cx.server))));
     }
     if !out.findings.is_empty() {

@@ -47,7 +47,7 @@ impl Policies {
 
     /// A repository cannot leave out a client for which the organisation sets rules.
     pub fn lints(&self, client: &Client) -> bool {
-        let lists = |policy: &Arc<Policy>| policy.clients.contains(&client);
+        let lists = |policy: &Arc<Policy>| policy.clients.iter().any(|listed| listed.id == client.id);
         let organisation_cares = self.organisation.as_ref().is_some_and(|policy| {
             policy.clients.is_empty() && (!policy.levels.is_empty() || policy.targets != Targets::default())
         });

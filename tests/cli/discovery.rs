@@ -90,9 +90,15 @@ fn a_name_in_another_case_counts_since_macos_and_windows_would_read_it() {
 }
 
 #[test]
-fn the_home_folder_still_has_the_files_that_only_a_project_can_have() {
+fn a_home_folder_that_is_a_checkout_has_the_files_that_git_tracks() {
     let sandbox = Sandbox::with(&[(MCP, &faulty()), (".mcp.json", &config(command("acme")))]);
-    let mut check = sandbox.mcpolicy("check --user-files ignore --format json");
-    let run = Run::of(check.env("HOME", sandbox.path("")).env("USERPROFILE", sandbox.path("")));
-    assert_eq!(files(run), json!([".mcp.json"]));
+    let check = |args: &str| {
+        let mut check = sandbox.mcpolicy(&format!("check --format json {args}"));
+        files(Run::of(check.env("HOME", sandbox.path("")).env("USERPROFILE", sandbox.path(""))))
+    };
+    assert_eq!(check("--user-files ignore"), json!([".mcp.json"]));
+    sandbox.commit();
+    for args in ["--user-files ignore", "--user-files check", "--staged", ".cursor/mcp.json .mcp.json"] {
+        assert_eq!(check(args), json!([MCP, ".mcp.json"]), "{args}");
+    }
 }

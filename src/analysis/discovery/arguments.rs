@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::routes::{self, MARKERS};
-use super::site::{Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
+use super::site::{Found, Scope, Site, is_policy_name};
 use super::walk::{Pending, Walker};
 use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
@@ -29,16 +29,18 @@ impl<'p> Given<'p> {
     fn of(path: &'p Path, system: &System) -> Self {
         let is_clients = |project: &&Path| {
             let below = path.strip_prefix(project).unwrap_or(path);
-            MARKERS.routes.iter().any(|route| route.covers(below))
+            MARKERS.routes.iter().any(|route| route.covers(below) && !route.kind.is_unclaimed())
                 || (below.starts_with(".cursor") && !system.is_folder(path))
         };
         // The farthest, since `.claude/.mcp.json` is no project's `.mcp.json`.
         let above = path.ancestors().skip(1).take(MAX_DEPTH_IN_PROJECT);
         let repository = repository_root(path);
         let project = above.filter(|it| repository.is_none_or(|root| it.starts_with(root))).filter(is_clients).last();
-        let is_policy = STRAY_POLICY_FILES.iter().chain([&POLICY_FILE]).any(|name| path.ends_with(name));
+        let is_policy = path.file_name().is_some_and(is_policy_name);
         match (project, path.parent()) {
-            _ if system.home.as_ref().is_some_and(|home| is_users(path, home, system)) => Self::UsersFile,
+            _ if system.home.as_ref().is_some_and(|home| is_users(path, home, system) && repository != Some(home)) => {
+                Self::UsersFile
+            }
             (Some(project), _) => Self::InProject(project),
             (None, Some(folder)) if is_policy => Self::InProject(folder),
             (None, Some(folder)) if system.exists(path) && !system.is_folder(path) => Self::Loose(folder),
@@ -62,7 +64,7 @@ impl<'d> Discovery<'d> {
     }
 
     pub fn add_folder(&mut self, tree: &Arc<Tree>, folder: &Path) {
-        self.visits.push(Pending::start(Arc::clone(tree), folder, policy_above(tree, folder)));
+        self.visits.push(self.walker.approach(tree, folder));
     }
 
     /// Returns whether `path` is a folder to search.
@@ -80,17 +82,21 @@ impl<'d> Discovery<'d> {
             Some(root) => self.tree(root, true)?,
             None => self.tree(folder, false)?,
         };
-        let visit = Pending::start(Arc::clone(&tree), folder, policy_above(&tree, folder));
+        let visit = self.walker.approach(&tree, folder);
         match (given, tree.exists(path)) {
             (Given::Folder, true) => self.visits.push(visit),
             // Git does not know this folder, but it may hold repositories of its own.
             (Given::Folder, false) if system.is_folder(path) => {
-                self.visits.push(Pending::start(Arc::new(Tree::folder(path, false, &system.buffers)), path, None))
+                self.visits.push(self.walker.approach(&Arc::new(Tree::folder(path, false, &system.buffers)), path))
             }
             (_, false) if system.exists(path) => return Err("git does not have it".to_owned()),
             (_, false) => return Err("there is no such file or folder".to_owned()),
-            (Given::Loose(_), true) => self.loose.push(loose_site(&tree, path)?),
-            (_, true) => drop(self.walker.visit(visit, false)),
+            (Given::Loose(_), true) => self.add_file(&tree, visit, path)?,
+            (_, true) => {
+                self.walker.visit(visit, false);
+                // A client's folder may hold projects and plugins of its own.
+                self.visits.extend(system.is_folder(path).then(|| self.walker.approach(&tree, path)));
+            }
         }
         Ok(folder == path)
     }
@@ -100,9 +106,22 @@ impl<'d> Discovery<'d> {
         let repository = repository_root(project);
         let outermost = || project.ancestors().filter(|above| searched.iter().any(|it| it == above)).last();
         if let Ok(tree) = self.tree(repository.or_else(outermost).unwrap_or(project), repository.is_some()) {
-            let policy = policy_above(&tree, project);
-            self.walker.visit(Pending::start(tree, project, policy), false);
+            self.walker.visit(self.walker.approach(&tree, project), false);
         }
+    }
+
+    /// A file at none of the usual paths. `visit` is to its folder.
+    fn add_file(&mut self, tree: &Arc<Tree>, visit: Pending, path: &Path) -> Result<(), String> {
+        let beside = self.walker.preview(&visit);
+        let is_plugins = |found: &Found| found.path == path && found.kind.spec.plugin.is_some();
+        if let Some(owner) = visit.owner_of(path) {
+            self.walker.visit(self.walker.approach(tree, owner), false);
+        } else if beside.as_ref().is_some_and(|site| site.files.iter().any(is_plugins)) {
+            self.walker.visit(visit, false);
+        } else {
+            self.loose.push(loose_site(tree, path, beside.and_then(|site| site.policy).or(visit.policy()))?);
+        }
+        Ok(())
     }
 
     fn tree(&mut self, root: &Path, is_repository: bool) -> Result<Arc<Tree>, String> {
@@ -128,6 +147,8 @@ impl<'d> Discovery<'d> {
             (a.root.as_os_str(), a.tree.root.as_os_str()).cmp(&(b.root.as_os_str(), b.tree.root.as_os_str()))
         });
         sites.dedup_by(|next, kept| next.root.as_os_str() == kept.root.as_os_str());
+        let loose: HashSet<_> = self.loose.iter().flat_map(|site| &site.files).map(|found| &found.path).collect();
+        sites.iter_mut().for_each(|site| site.files.retain(|found| !loose.contains(&found.path)));
         sites.extend(self.loose);
         sites.sort_by(|a, b| a.tree.root.as_os_str().cmp(b.tree.root.as_os_str()));
         sites.into_iter().map(Arc::new).collect()
@@ -152,18 +173,8 @@ pub(super) fn is_users(path: &Path, home: &Path, system: &System) -> bool {
     })
 }
 
-/// The topmost policy from the tree's root down to `folder`.
-fn policy_for(tree: &Tree, folder: &Path) -> Option<Arc<Path>> {
-    let folders: Vec<_> = folder.ancestors().take_while(|above| above.starts_with(&tree.root)).collect();
-    folders.iter().rev().map(|above| above.join(POLICY_FILE)).find(|policy| tree.exists(policy)).map(Arc::from)
-}
-
-fn policy_above(tree: &Tree, folder: &Path) -> Option<Arc<Path>> {
-    policy_for(tree, folder.parent()?)
-}
-
 /// A file outside any client's folder counts as Cursor's, by its name.
-fn loose_site(tree: &Arc<Tree>, path: &Path) -> Result<Site, String> {
+fn loose_site(tree: &Arc<Tree>, path: &Path, policy: Option<Arc<Path>>) -> Result<Site, String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let kind_of = |name: &str| FileKind::in_project(&format!(".cursor/{name}"));
     let usual_name = ["mcp.json", "permissions.json", "cli.json"]
@@ -172,7 +183,7 @@ fn loose_site(tree: &Arc<Tree>, path: &Path) -> Result<Site, String> {
     let kind =
         usual_name.and_then(kind_of).ok_or("mcpolicy reads files named like mcp.json, permissions.json or cli.json")?;
     let folder = path.parent().unwrap_or(path);
-    let mut site = Site::new(tree, folder, Scope::Project, policy_for(tree, folder));
+    let mut site = Site::new(tree, folder, Scope::Project, policy);
     site.files.push(Found { path: path.to_owned(), kind, is_plain: false });
     if usual_name != Some("mcp.json") {
         let sibling = Some(folder.join("mcp.json")).filter(|sibling| tree.exists(sibling));

@@ -1,6 +1,7 @@
 //! Finds the projects and the user's files that a command is about.
 
 mod arguments;
+mod plugins;
 mod routes;
 mod site;
 mod walk;
@@ -15,7 +16,7 @@ use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
 pub use arguments::absolute;
 use arguments::{Discovery, is_users};
-pub use site::{Found, POLICY_FILE, Scope, Site};
+pub use site::{Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 
 pub struct Workspace {
     pub system: System,
@@ -54,7 +55,7 @@ impl Workspace {
             .home
             .as_deref()
             .filter(|_| reads_user_files || names_user_file())
-            .map(|home| Arc::new(Site::of_home(home, &system)));
+            .map(|home| Arc::new(Site::of_home(home, &system, &sites)));
         Ok(Self { system, sites, user, folders, named, shared_by_links: OnceLock::new() })
     }
 
@@ -64,7 +65,7 @@ impl Workspace {
         let mut discovery = Discovery::new(&Origin::WorkingTree, &system);
         projects.into_iter().for_each(|project| discovery.add_project(project, folders));
         let sites = discovery.finish();
-        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system)));
+        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system, &sites)));
         Self { system, sites, user, folders: folders.to_vec(), named: Vec::new(), shared_by_links: OnceLock::new() }
     }
 

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::routes::{self, MARKERS, Route};
-use crate::clients::{FileKind, FileRole};
-use crate::system::{FileType, System, Tree, is_absent};
+use crate::base::encoding::decode;
+use crate::clients::FileKind;
+use crate::system::{FileType, System, Tree, is_absent, is_not_checked_out, is_token_store};
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
 /// Names under which a policy is saved by mistake.
-pub(super) const STRAY_POLICY_FILES: [&str; 2] = ["policy.toml", ".mcpolicy.toml"];
+pub const STRAY_POLICY_FILES: [&str; 4] = ["policy.toml", ".mcpolicy.toml", "mcp-policy.toml", "mcppolicy.toml"];
 
 const STRAY_FOLDER: &str = ".cursor";
+const STRAY_KEYWORDS: &[&str] = &["mcpServers"];
 const MAX_STRAY_DEPTH: usize = 4;
 /// A plugin's `mcp.json` is read where it lies.
 const NO_STRAYS: [&str; 2] = ["plugins", "node_modules"];
@@ -47,6 +49,25 @@ pub struct Found {
     pub is_plain: bool,
 }
 
+impl Found {
+    /// Whether a file with this content can have anything to do with MCP.
+    pub fn may_matter(&self, bytes: &[u8]) -> bool {
+        let keywords = match self.kind.spec.keywords {
+            [] if self.kind.is_stray() && !self.is_named_for_mcp() => STRAY_KEYWORDS,
+            [] => return true,
+            keywords => keywords,
+        };
+        let (text, _) = decode(bytes);
+        // An escape could spell a keyword, and UTF-16 without a byte order mark is not decoded.
+        let is_disguised = || ["\\u006", "\\u007", "\0"].iter().any(|sign| text.contains(sign));
+        keywords.iter().any(|keyword| text.contains(keyword)) || (!self.kind.is_stray() && is_disguised())
+    }
+
+    fn is_named_for_mcp(&self) -> bool {
+        self.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("mcp.json"))
+    }
+}
+
 /// A project, the home folder, or the root of a repository.
 pub struct Site {
     pub tree: Arc<Tree>,
@@ -57,6 +78,8 @@ pub struct Site {
     pub policy: Option<Arc<Path>>,
     /// Files here that may be a policy, and are not that one.
     pub stray_policies: Vec<PathBuf>,
+    /// Manifests that were read, and declare no servers.
+    pub(super) passed_over: Vec<PathBuf>,
     /// Folders and repositories here that could not be read.
     pub failures: Vec<(PathBuf, io::Error)>,
 }
@@ -67,15 +90,28 @@ impl Site {
     }
 
     pub(super) fn new(tree: &Arc<Tree>, root: &Path, scope: Scope, policy: Option<Arc<Path>>) -> Self {
-        let (files, stray_policies, failures) = Default::default();
-        Self { tree: Arc::clone(tree), root: root.to_owned(), scope, files, policy, stray_policies, failures }
+        let (files, stray_policies, passed_over, failures) = Default::default();
+        Self {
+            tree: Arc::clone(tree),
+            root: root.to_owned(),
+            scope,
+            files,
+            policy,
+            stray_policies,
+            passed_over,
+            failures,
+        }
     }
 
-    pub(super) fn of_home(home: &Path, system: &System) -> Self {
+    /// Leaves out what is a project's file too, as where the home folder is a checkout.
+    pub(super) fn of_home(home: &Path, system: &System, projects: &[Arc<Self>]) -> Self {
         let mut site = Self::new(&Arc::new(Tree::home(home, &system.buffers)), home, Scope::User, None);
         let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = routes::from_home().partition(|it| it.name == STRAY_FOLDER);
         site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
         elsewhere.into_iter().for_each(|route| site.look_up(route, home));
+        for project in projects.iter().filter(|project| project.root == home) {
+            site.files.retain(|found| project.files.iter().all(|theirs| theirs.path != found.path));
+        }
         site.sort();
         site
     }
@@ -117,17 +153,22 @@ impl Site {
                 Err(error) if is_absent(&error) => self.failures.push((path, error)),
                 _ => self.add_folder(&onward, &path, false, stray_depth),
             },
-            FileType::Other if !self.tree.is_on_disk() => {
-                self.failures
-                    .push((path, io::Error::other("it is a submodule; check it on its own, and exclude it here")));
-            }
             FileType::File | FileType::Other => {}
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.stray_policies.is_empty() && self.failures.is_empty()
+    }
+
+    /// Whether it is a submodule that is not checked out.
+    pub fn is_absent_submodule(&self) -> bool {
+        self.failures.iter().any(|(path, error)| *path == self.root && is_not_checked_out(error))
+    }
+
     /// Whether it has a file whose whole job is to define servers.
     pub fn has_servers(&self) -> bool {
-        self.files.iter().any(|found| matches!(found.kind.spec.role, FileRole::Servers(_)) && !found.kind.spec.is_mixed)
+        self.files.iter().any(|found| found.kind.configures_client() && !found.kind.spec.is_mixed)
     }
 
     pub(super) fn sort(&mut self) {
@@ -144,12 +185,11 @@ impl Site {
 
     fn add_entries(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) -> io::Result<()> {
         Arc::clone(&self.tree).list(folder, &mut |name, entry| {
-            let is_json = || Path::new(name).extension().is_some_and(|end| end == "json" || end == "jsonc");
-            if name == POLICY_FILE && self.scope == Scope::Project {
+            if name.eq_ignore_ascii_case(POLICY_FILE) && self.scope == Scope::Project {
                 self.stray_policies.push(folder.join(name));
             } else if routes.iter().any(|route| route.accepts(name)) {
                 self.follow(routes, folder.join(name), entry, is_plain);
-            } else if stray_depth > 0 && entry == FileType::File && is_json() {
+            } else if stray_depth > 0 && entry == FileType::File && may_be_stray(name) {
                 self.files.push(Found { path: folder.join(name), kind: FileKind::STRAY, is_plain });
             } else if stray_depth > 1 && entry == FileType::Folder && !NO_STRAYS.iter().any(|other| name == *other) {
                 // No client reads these folders, so one that cannot be listed hides nothing that runs.
@@ -157,4 +197,15 @@ impl Site {
             }
         })
     }
+}
+
+/// Editors and browsers add endings, as in `mcp.json.txt`.
+fn may_be_stray(name: &OsStr) -> bool {
+    let path = Path::new(name);
+    let is_json = path.extension().is_some_and(|end| ["json", "jsonc", "json5"].iter().any(|json| end == *json));
+    (is_json || name.eq_ignore_ascii_case("mcp.json.txt")) && !is_token_store(path)
+}
+
+pub(super) fn is_policy_name(name: &OsStr) -> bool {
+    STRAY_POLICY_FILES.iter().chain([&POLICY_FILE]).any(|policy| name.eq_ignore_ascii_case(policy))
 }

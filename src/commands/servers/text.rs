@@ -92,7 +92,7 @@ fn project(inventory: &Inventory, style: Style) -> String {
 fn cell(state: State, style: Style) -> Cell {
     let colour = match state {
         State::Loads => AnsiColor::Green,
-        State::Off | State::Shadowed => AnsiColor::Cyan,
+        State::Unknown | State::Off | State::Shadowed => AnsiColor::Cyan,
         State::AtRisk => AnsiColor::Yellow,
         State::Blocked | State::Dropped => AnsiColor::Red,
     };

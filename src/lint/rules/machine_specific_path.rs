@@ -7,10 +7,14 @@ use crate::values::path::{self, Personal};
 use crate::values::placeholder;
 use crate::values::template::Form;
 
-pub const RULE: Rule = rule!("machine-specific-path").on_server(check).at_risk().depth(Depth::Location);
+pub const RULE: Rule =
+    rule!("machine-specific-path").on_server(check).for_any_client().at_risk().depth(Depth::Location);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    let Some(launch) = cx.server.launch().filter(|_| !cx.project.is_users()) else { return };
+    let Some(launch) = cx.server.launch().filter(|_| !cx.project.is_users() && !cx.file.kind.spec.is_for_container)
+    else {
+        return;
+    };
     let mut found = Vec::new();
     for (field, value) in cx.server.values() {
         let is_for_container = matches!(field, Field::Env(_)) && launch.step(Family::DockerRun).is_some();

@@ -6,27 +6,35 @@ use crate::lint::{FileContext, Rule, Sink};
 use crate::syntax::{Member, Node};
 use crate::values::path;
 
-pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).on_project(check_policies);
+pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).for_any_client().on_project(check_policies);
 
 /// A file with one of these in its name is meant to be copied, not read.
 const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "schema", "backup", "dist"];
 
 fn check_servers(cx: &FileContext, out: &mut Sink) {
-    let servers = cx.file.document.root().and_then(|root| root.member("mcpServers"));
-    let Some(servers) =
-        servers.filter(|servers| !servers.value.is_blank() && !matches!(cx.file.role(), FileRole::Servers(_)))
-    else {
+    if matches!(cx.file.role(), FileRole::Servers(_)) || cx.file.kind.is_unclaimed() {
         return;
-    };
+    }
+    let keys = if cx.file.kind.spec.is_modelled { &["mcpServers"][..] } else { &["mcp", "mcp.servers"] };
+    let servers = cx.file.document.root().and_then(|root| keys.iter().find_map(|key| root.member(key)));
+    let Some(servers) = servers else { return };
+    let entries = servers.value.get("servers").filter(|_| servers.key == *"mcp").unwrap_or(&servers.value);
+    if entries.is_blank() {
+        return;
+    }
     let name = path::file_name(&cx.file.source().name).to_lowercase();
     if name.split(['.', '-', '_']).any(|word| TEMPLATE_WORDS.contains(&word)) {
         return;
     }
-    let holds_servers = |kind: &FileKind| kind.client == cx.client && matches!(kind.spec.role, FileRole::Servers(_));
+    let holds_servers = |kind: &FileKind| kind.client.id == cx.client.id && kind.configures_client();
     let right = FileKind::all().filter(holds_servers).find_map(|kind| right_place(cx, kind)).unwrap_or_default();
-    let names = prose::quoted(servers.value.members().iter().map(|member| &member.key), 8);
-    out.warning(&servers.key, format!("{} does not read servers from this file", cx.client.name))
-        .label(if names.is_empty() { names } else { format!("never loaded: {names}") })
+    let names = prose::quoted(entries.members().iter().map(|member| &member.key), 8);
+    let (fault, label) = match cx.file.kind.spec.is_modelled {
+        true => ("does not read servers from this file", "never loaded"),
+        false => ("no longer keeps servers in this file", "may not load"),
+    };
+    out.warning(&servers.key, format!("{} {fault}", cx.client.name))
+        .label(if names.is_empty() { names } else { format!("{label}: {names}") })
         .help(format!(
             "Move them to {}{right}, or delete them here if it has them already.",
             if cx.project.is_users() { "~/" } else { "" }
@@ -40,7 +48,7 @@ fn right_place(cx: &FileContext, kind: FileKind) -> Option<&'static str> {
 fn check_policies(project: &Project, out: &mut Sink) {
     for document in project.stray_policies() {
         let path = &document.source.path;
-        let is_nested = path.ends_with(POLICY_FILE);
+        let is_nested = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(POLICY_FILE));
         let ours = document.root().and_then(|root| root.members().iter().find(|section| is_ours(section)));
         if project.policies.iter().any(|policy| policy.source.path == *path) || (ours.is_none() && !is_nested) {
             continue;

@@ -1,4 +1,5 @@
 use crate::base::prose;
+use crate::clients::plugin::PluginPart;
 use crate::clients::{FileRole, looks_like_server};
 use crate::lint::{FileContext, Rule, Safety, Sink};
 use crate::model::Severity;
@@ -10,6 +11,10 @@ const OTHER_CLIENTS_KEYS: [&str; 4] = ["mcpServers", "servers", "mcp_servers", "
 
 fn check(cx: &FileContext, out: &mut Sink) {
     let FileRole::Servers(key) = cx.file.role() else { return };
+    // A manifest's `mcpServers` may also name files.
+    if matches!(cx.file.kind.spec.plugin, Some(PluginPart::Manifest | PluginPart::Marketplace)) {
+        return;
+    }
     let (client, is_mixed) = (cx.client.name, cx.file.kind.spec.is_mixed);
     let shape = format!("Give it the shape {{ \"{key}\": {{ \"name\": {{ \"command\": \"...\" }} }} }}.");
     let Some(root) = cx.file.document.root().filter(|root| !root.is_blank()) else {
@@ -48,10 +53,6 @@ fn check(cx: &FileContext, out: &mut Sink) {
         return;
     }
     let has_other_reader = cx.file.servers.iter().any(|server| server.is_for_other_readers) && key == "mcpServers";
-    // A plugin's file may be a bare map.
-    if has_other_reader && cx.project.has(".claude-plugin") {
-        return;
-    }
     let severity = if has_other_reader || servers.is_some() { Severity::Warning } else { Severity::Error };
     let places = misfiled.iter().map(|member| (&member.key, "not read"));
     let Some(finding) =

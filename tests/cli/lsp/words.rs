@@ -67,7 +67,7 @@ fn hover_on_a_key_says_what_this_client_does_with_it() {
 fn every_client_completes_its_own_keys() {
     let sandbox = Sandbox::new();
     let mut editor = Editor::start(&sandbox);
-    for kind in FileKind::all() {
+    for kind in FileKind::all().filter(|kind| kind.configures_client() && kind.spec.is_modelled) {
         let (Some(name), FileRole::Servers(key)) = (kind.spec.project, kind.spec.role) else { continue };
         let text = match kind.spec.format {
             Format::Json => format!(r#"{{"{key}": {{"a": {{"|"#),
