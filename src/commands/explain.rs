@@ -2,6 +2,7 @@ use super::{Exit, Failure, output};
 use crate::base::prose;
 use crate::lint::{RULES, Rule};
 use crate::policy::can_be_excepted;
+use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,15 +11,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
+    let style = output::style();
     let text = match &args.rule {
         Some(name) => {
             let unknown =
                 || Failure::new(format!("there is no rule `{name}`. {}", prose::suggest(name, &Rule::names())));
-            page(Rule::named(name).ok_or_else(unknown)?)
+            report::page::render(&page(Rule::named(name).ok_or_else(unknown)?), style)
         }
         None => {
             let width = RULES.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
-            RULES.iter().map(|rule| format!("{:width$}  {}\n", rule.id, rule.summary())).collect()
+            let row =
+                |rule: &Rule| style.wrap(&rule.summary(), &format!("{:width$}  ", rule.id), &" ".repeat(width + 2));
+            RULES.iter().map(row).collect()
         }
     };
     output::print(&text)?;

@@ -7,6 +7,9 @@ use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpa
 use crate::base::safe;
 use crate::syntax::{Position, Source, Span};
 
+/// A label may run past the edge, rather than say less than this.
+const SHORTEST_LABEL: usize = 24;
+
 pub struct Excerpt {
     name: String,
     text: String,
@@ -44,21 +47,28 @@ impl Excerpt {
         &mut self,
         source: &Source,
         line: Span,
-        labels: impl Iterator<Item = (bool, (Span, &'l str))>,
+        labels: impl ExactSizeIterator<Item = (bool, (Span, &'l str))>,
         width: usize,
     ) {
         let line_start = self.text.len();
         let used = |text: &str| text[line_start..].chars().count();
-        let mut next = line.start;
+        let length = |span| fit(source, span, width, 0).chars().count();
+        let (mut next, count) = (line.start, labels.len());
+        let label_width = width;
+        // A line that fits is shown whole.
+        let width = if length(line) <= width { usize::from(u16::MAX) } else { width };
         for (is_primary, (span, message)) in labels {
             let start = span.start.clamp(next, line.end);
             let span = Span { start, end: span.end.clamp(start, line.end) };
-            let marked = fit(source, span, width / 2, width / 8);
+            // What is underlined gets all the room but a little for the key before it.
+            let for_key = length(Span { start: next, end: start }).min(width / 4) + 4;
+            let share = (width / count).saturating_sub(for_key).max(width / 8);
+            let marked = fit(source, span, share - share / 4, share / 4);
             // The text just before a label, usually its key, matters more than the text after.
             let room = width.saturating_sub(used(&self.text) + marked.chars().count() + 4).max(width / 8);
             self.text.push_str(&fit(source, Span { start: next, end: start }, 0, room));
-            let message =
-                safe::line(&safe::clip(message, width.saturating_sub(used(&self.text) + 8).max(40))).into_owned();
+            let room_for_label = label_width.saturating_sub(used(&self.text) + marked.chars().count() / 2 + 5);
+            let message = safe::line(&safe::clip(message, room_for_label.max(SHORTEST_LABEL))).into_owned();
             let (message, place) = ((!message.is_empty()).then_some(message), (self.text.len(), marked.len()));
             self.labels.push(match is_primary {
                 true => LabeledSpan::new_primary_with_span(message, place),

@@ -8,7 +8,9 @@ mod gitlab;
 mod home;
 pub mod json;
 pub mod markdown;
+pub mod page;
 mod sarif;
+mod style;
 pub mod summary;
 pub mod table;
 pub mod text;
@@ -18,7 +20,7 @@ use sha2::{Digest, Sha256};
 
 use crate::lint::{Finding, Report};
 use crate::syntax::Source;
-pub use text::Style;
+pub use style::Style;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ReportFormat {

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use anstyle::AnsiColor;
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
-use super::{changes, concise, summary};
+use super::{Style, changes, concise, summary};
 use crate::base::safe;
 use crate::lint::{Finding, Report};
 use crate::model::Severity;
@@ -15,64 +14,52 @@ use crate::syntax::{Source, Span};
 
 /// Findings past this many get one line each.
 pub const MOST_DRAWN: usize = 100;
+const MOST_NOTES_OF_A_RULE: usize = 2;
 const MOST_LABELS: usize = 24;
 const LONGEST_PARAGRAPH: usize = 1500;
 const UNWRAPPED_SOURCE_WIDTH: usize = 140;
 
-#[derive(Clone, Copy, Default)]
-pub struct Style {
-    pub colour: bool,
-    /// A terminal's width. Output to a file or a pipe is not wrapped.
-    pub width: Option<usize>,
-}
-
-impl Style {
-    pub fn of(self, severity: Severity) -> anstyle::Style {
-        self.paint(match severity {
-            Severity::Error => AnsiColor::Red,
-            Severity::Warning => AnsiColor::Yellow,
-            Severity::Note => AnsiColor::Cyan,
-        })
-    }
-
-    pub fn paint(self, colour: AnsiColor) -> anstyle::Style {
-        if self.colour { colour.on_default().bold() } else { anstyle::Style::new() }
-    }
-}
-
+/// Errors come first, then warnings, and notes take a few lines at the end.
 pub fn render(report: &Report, style: Style) -> String {
     let mut out = String::new();
-    let (failing, notes): (Vec<_>, Vec<_>) =
+    let (mut failing, notes): (Vec<_>, Vec<_>) =
         report.findings.iter().partition(|finding| finding.severity > Severity::Note);
+    failing.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let (drawn, listed) = failing.split_at(failing.len().min(MOST_DRAWN));
     drawn.iter().for_each(|finding| draw(&mut out, finding, style));
     listed.iter().for_each(|finding| concise::write_line(&mut out, finding, style));
-    notes.chunk_by(|a, b| a.at.is_in(&b.at.source)).for_each(|in_file| write_notes(&mut out, in_file, style));
+    let (note_lines, left_out) = note_lines(&notes, style);
+    out += &style.wrap_lines(&note_lines);
     if !listed.is_empty() || !notes.is_empty() {
         out.push('\n');
     }
     out += &changes::render(report);
-    out.extend(failing.first().map(|first| next_steps(first)));
-    safe::without_commands(out + &summary::closing(report))
+    let mut closing = failing.first().map(|first| next_steps(first)).unwrap_or_default();
+    closing += if left_out { "`--format concise` lists every note.\n" } else { "" };
+    safe::without_commands(out + &style.wrap_lines(&(closing + &summary::closing(report))))
 }
 
-/// One line each, and one for all that say the same in a file.
-fn write_notes(out: &mut String, notes: &[&Finding], style: Style) {
-    let mut repeats = foldhash::HashMap::<&str, usize>::default();
-    notes.iter().for_each(|note| *repeats.entry(&note.message).or_default() += 1);
+/// A line for each note, but only one for a rule that has many. Also says whether any was left out.
+fn note_lines(notes: &[&Finding], style: Style) -> (String, bool) {
+    let mut by_rule = foldhash::HashMap::<&str, usize>::default();
+    notes.iter().for_each(|note| *by_rule.entry(note.rule.id).or_default() += 1);
+    let left_out = by_rule.values().any(|count| *count > MOST_NOTES_OF_A_RULE);
+    let mut out = String::new();
     for note in notes {
-        let Some(count) = repeats.remove(&*note.message) else { continue };
-        concise::write_line(out, note, style);
-        if count > 1 {
-            out.insert_str(out.len() - 1, &format!(" (and {} more like it)", count - 1));
+        let Some(&count) = by_rule.get(note.rule.id) else { continue };
+        concise::write_line(&mut out, note, style);
+        if count > MOST_NOTES_OF_A_RULE {
+            out.insert_str(out.len() - 1, &format!(" (and {} more of this rule)", count - 1));
+            by_rule.remove(note.rule.id);
         }
     }
+    (out, left_out)
 }
 
 fn next_steps(finding: &Finding) -> String {
     let more = format!("Run `mcpolicy explain {}` for more", finding.rule.id);
     let narrowed = if finding.server.is_some() { "server" } else { "paths" };
-    match policy::can_be_excepted(finding.rule.id) {
+    match policy::can_be_excepted(finding.rule.id) && !finding.is_inexcusable {
         true => format!(
             "{more}. To except a finding, add [[exceptions]] with its rule, {narrowed} and a reason to mcpolicy.toml.\n"
         ),

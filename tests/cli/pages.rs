@@ -67,7 +67,10 @@ fn every_page_is_complete_and_belongs_to_a_rule() {
 #[test]
 fn explain_shows_a_page_lists_the_rules_and_corrects_a_slip() {
     let sandbox = Sandbox::plain();
-    sandbox.run("explain relative-path").expect(0, &["# relative-path", "[[exceptions]]"]);
+    sandbox.run("explain relative-path").expect(0, &["relative-path\n", "    [[exceptions]]"]);
+    for rule in RULES {
+        sandbox.run(&format!("explain {}", rule.id)).lacks("```").lacks("**Where").lacks("](").lacks("|---");
+    }
     sandbox.run("explain server-denied").expect(0, &["no exceptions"]);
     assert_eq!(sandbox.run("explain").out.lines().count(), RULES.len());
     sandbox.run("explain relative-pth").expect(2, &["Did you mean `relative-path`?"]);
