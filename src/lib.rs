@@ -9,7 +9,7 @@ pub mod system;
 
 pub mod syntax;
 
-mod values;
+pub mod values;
 
 mod secrets;
 

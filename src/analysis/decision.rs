@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Absence, ConfigFile, Project, Risk, RiskKind, loading};
+use super::loading::Fate;
+use super::{Absence, ConfigFile, Project, Risk, RiskKind};
 use crate::clients::Runtime;
 use crate::model::{Server, Surfaces};
 use crate::policy::{Admission, Candidate, Objection};
@@ -11,6 +12,8 @@ use crate::policy::{Admission, Candidate, Objection};
 pub struct Decision {
     /// What stops the client itself, and on which of its runtimes. The first that applies is the cause.
     client_obstacles: Vec<(Obstacle, Surfaces)>,
+    /// The entry as the client has it after laying it over others of its name. Its texts may lie in several files.
+    pub merged: Option<Box<Server>>,
     pub admission: Admission,
     pub risks: Vec<Risk>,
     pub absence: Option<Absence>,
@@ -33,15 +36,25 @@ pub enum Obstacle {
     NonstandardJson,
     /// An invalid entry, this one or another, costs the whole file.
     InvalidEntryInFile,
+    /// A fault in another file keeps the client from starting.
+    ClientStopped,
     InvalidEntry,
+    RefusedName,
     SwitchedOff,
+    SwitchedOffElsewhere,
     Shadowed,
+    /// The client reads another file in place of this one.
+    FileReplaced,
     /// It stands under a key that only another reader of the file loads.
     ForOtherReaders,
     /// Nothing is known of what its client does with the file.
     Unmodelled,
     UnsupportedTransport,
+    /// An SSE address, which this runtime opens only with another `type` or not at all.
+    WrongTransport,
     UnreachableHost,
+    /// Its command names no program, or its URL has no scheme.
+    CannotStart,
     /// Its endpoint was shut, or its package does not exist.
     Gone,
     NotAllowed,
@@ -64,13 +77,16 @@ pub enum State {
     Dropped,
 }
 
+impl<'p> Decided<'p> {
+    /// What the client would run, which is what the policy and the advisories were asked about.
+    pub fn running(self) -> &'p Server {
+        self.decision.merged.as_deref().unwrap_or(self.server)
+    }
+}
+
 impl Decision {
-    pub(super) fn of(
-        project: &Project,
-        file: &ConfigFile,
-        file_faults: &[(Obstacle, Surfaces)],
-        server: &Server,
-    ) -> Self {
+    pub(super) fn of(project: &Project, file: &ConfigFile, entry: &Server, Fate { merged, obstacles }: Fate) -> Self {
+        let server = merged.as_deref().unwrap_or(entry);
         let candidate = || Candidate {
             server,
             client: file.client(),
@@ -79,7 +95,7 @@ impl Decision {
         };
         let policies = &project.policies;
         Self {
-            client_obstacles: loading::of_server(project, file, file_faults, server),
+            client_obstacles: obstacles,
             admission: if policies.have_entries() { policies.decide(&candidate()) } else { Admission::default() },
             risks: server
                 .launches()
@@ -87,14 +103,16 @@ impl Decision {
                 .collect(),
             absence: Absence::of(project, server),
             is_marked_off: server.is_marked_off(),
+            merged,
         }
     }
 
     /// What stops the server on this runtime: the client first, and then the team.
     pub fn obstacle(&self, runtime: &Runtime) -> Option<Obstacle> {
         match self.client_obstacle(runtime) {
-            Some(obstacle @ (Obstacle::SwitchedOff | Obstacle::Shadowed)) => Some(obstacle),
-            Some(obstacle) if obstacle.state() == State::Dropped => Some(obstacle),
+            Some(obstacle) if matches!(obstacle.state(), State::Off | State::Shadowed | State::Dropped) => {
+                Some(obstacle)
+            }
             other => {
                 let gone = self.absence.as_ref().filter(|absence| absence.row.confirmed).map(|_| Obstacle::Gone);
                 self.refusal().or(gone).or(other)
@@ -136,14 +154,19 @@ impl From<Objection> for Obstacle {
 impl Obstacle {
     pub fn state(self) -> State {
         match self {
-            Self::BrokenSyntax | Self::WrongEncoding | Self::NonstandardJson | Self::InvalidEntryInFile => {
-                State::Dropped
-            }
+            Self::BrokenSyntax
+            | Self::WrongEncoding
+            | Self::NonstandardJson
+            | Self::InvalidEntryInFile
+            | Self::ClientStopped => State::Dropped,
+            Self::SwitchedOff | Self::SwitchedOffElsewhere => State::Off,
+            Self::Shadowed | Self::FileReplaced => State::Shadowed,
             Self::Unmodelled => State::Unknown,
-            Self::SwitchedOff => State::Off,
-            Self::Shadowed => State::Shadowed,
-            Self::ForOtherReaders => State::AtRisk,
             Self::InvalidEntry
+            | Self::RefusedName
+            | Self::ForOtherReaders
+            | Self::WrongTransport
+            | Self::CannotStart
             | Self::UnsupportedTransport
             | Self::UnreachableHost
             | Self::Gone
@@ -161,9 +184,15 @@ impl Obstacle {
             Self::NonstandardJson => "the file is not standard JSON",
             Self::InvalidEntryInFile => "an invalid entry makes the client drop the whole file",
             Self::InvalidEntry => "its entry is invalid",
+            Self::ClientStopped => "a fault in another of its files stops the client from starting",
+            Self::RefusedName => "the client refuses its name",
+            Self::SwitchedOffElsewhere => "a list in the client's settings turns it off",
+            Self::FileReplaced => "the client reads another file instead",
+            Self::WrongTransport => "the client does not open this SSE address",
+            Self::CannotStart => "it has no command or URL that can work",
             Self::SwitchedOff => "its entry turns it off",
             Self::Shadowed => "another file defines a server of this name, and wins",
-            Self::ForOtherReaders => "only other clients that read this file load it",
+            Self::ForOtherReaders => "only another reader of this file loads it",
             Self::UnsupportedTransport => "its transport is not supported there",
             Self::UnreachableHost => "its address cannot be reached from there",
             Self::Gone => "its endpoint or package does not exist",

@@ -40,14 +40,24 @@ impl Project {
     }
 
     /// The files in this tree that some reader of the entry loads for the server. They need not exist.
-    pub fn env_files_of(&self, _file: &ConfigFile, server: &Server) -> Vec<LoadedEnvFile> {
+    pub fn env_files_of(&self, file: &ConfigFile, server: &Server) -> Vec<LoadedEnvFile> {
         // From the entry itself, since another client that reads this file may honour a key that this one ignores.
         let named = server.entry.text_at("envFile").filter(|_| server.launches().next().is_some());
         let by_wrappers = server.launches().flat_map(Launch::env_files);
         let located = |(at, written): (&Text, &str)| {
             self.candidates(written).into_iter().map(|path| LoadedEnvFile { at: at.clone(), path }).collect::<Vec<_>>()
         };
-        named.map(|at| (at, at.raw())).into_iter().chain(by_wrappers).flat_map(located).collect()
+        let unasked = server.launch().and_then(|_| self.shared_env_file(file));
+        let unasked = unasked.map(|path| LoadedEnvFile { at: server.name.clone(), path: Some(path) });
+        named.map(|at| (at, at.raw())).into_iter().chain(by_wrappers).flat_map(located).chain(unasked).collect()
+    }
+
+    /// The env file that the client passes to every server unasked.
+    fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
+        let names = (file.client().shared_env_files)(file.document.root());
+        let folders = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
+        let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
+        paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))
     }
 
     /// The variables in the entry's `env` and in its env files that can change what its command runs.

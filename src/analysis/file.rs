@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::discovery::Found;
-use crate::clients::{Client, Contents, FileKind, FileRole};
+use crate::clients::{Client, Contents, FileKind, FileRole, Switch};
 use crate::model::document::Document;
 use crate::model::{Approval, Server};
 use crate::syntax::{Node, Source, Span, Value};
@@ -13,6 +13,7 @@ pub struct ConfigFile {
     pub document: Document,
     pub servers: Vec<Server>,
     pub approvals: Vec<Approval>,
+    pub switches: Vec<Switch>,
     inputs: foldhash::HashSet<String>,
     entry_spans: OnceLock<Vec<(Span, usize)>>,
 }
@@ -25,8 +26,8 @@ impl ConfigFile {
         if let Some(root) = document.root() {
             (spec.read)(root, &mut contents);
         }
-        let Contents { servers, approvals, inputs } = contents;
-        Self { kind: found.kind, document, servers, approvals, inputs, entry_spans: OnceLock::new() }
+        let Contents { servers, approvals, switches, inputs } = contents;
+        Self { kind: found.kind, document, servers, approvals, switches, inputs, entry_spans: OnceLock::new() }
     }
 
     pub fn client(&self) -> &'static Client {

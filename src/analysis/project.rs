@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use super::discovery::{Scope, Site};
 use super::env_files::EnvFiles;
 use super::folder::Folder;
+use super::loading::Loading;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;
@@ -70,12 +71,22 @@ impl Project {
             manifest: OnceLock::new(),
             env_files: EnvFiles::default(),
         };
-        let decide = |file: &ConfigFile| {
-            let file_faults = super::loading::of_file(file);
-            parallel::map_many(&file.servers, |server| Decision::of(&project, file, &file_faults, server))
-        };
-        project.decisions = project.files().iter().map(decide).collect();
+        project.decisions = project.decide();
         Arc::new(project)
+    }
+
+    fn decide(&self) -> Vec<Vec<Decision>> {
+        let mut by_client = foldhash::HashMap::default();
+        let decide = |file: &ConfigFile| {
+            if file.servers.is_empty() {
+                return Vec::new();
+            }
+            let loading = &*by_client
+                .entry(std::ptr::from_ref(file.client()))
+                .or_insert_with(|| Loading::new(self, file.client()));
+            parallel::map_many(&file.servers, |server| Decision::of(self, file, server, loading.fate(file, server)))
+        };
+        self.files().iter().map(decide).collect()
     }
 
     pub fn files(&self) -> &[ConfigFile] {

@@ -1,7 +1,11 @@
 //! Claude Code. VS Code, Copilot's CLI and Visual Studio read its `.mcp.json` too.
 
-use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, Tolerance, UserPath, entry};
+use super::schema::Shape::{Any, Is, Object, Text, TextMap, Texts};
+use super::schema::{COUNT, FLAG};
+use super::{
+    Client, Contents, FileRole, FileSpec, Key, Leniency, Runtime, Schema, Switch, SwitchKind, Tolerance, UserPath,
+    entry,
+};
 use crate::model::{Approval, ApprovalSyntax, Effect, Server};
 use crate::syntax::Node;
 use crate::values::template::Form;
@@ -10,8 +14,15 @@ pub static CLAUDE: Client = Client {
     id: "claude",
     name: "Claude Code",
     files: &[
-        FileSpec { project: Some(".mcp.json"), tolerates: Tolerance::NONE, read: read_project, ..FileSpec::USUAL },
-        FileSpec { user: Some(UserPath::same(".claude.json")), is_mixed: true, read: read_user, ..FileSpec::USUAL },
+        FileSpec { project: Some(".mcp.json"), tolerates: STRICT, read: read_project, ..FileSpec::USUAL },
+        FileSpec {
+            user: Some(UserPath::same(".claude.json")),
+            is_mixed: true,
+            is_vital: true,
+            tolerates: STRICT,
+            read: read_user,
+            ..FileSpec::USUAL
+        },
         FileSpec {
             project: Some(".claude/settings.json"),
             user: Some(UserPath::same(".claude/settings.json")),
@@ -23,13 +34,19 @@ pub static CLAUDE: Client = Client {
     ],
     schema: Schema {
         stdio: &[Key("command", Text), Key("args", Texts), Key("env", TextMap)],
-        remote: &[Key("url", Text), Key("headers", TextMap), Key("headersHelper", Text), Key("oauth", Any)],
-        common: &[Key("type", Any), Key("timeout", Any), Key("alwaysLoad", Any)],
+        remote: &[
+            Key("url", Text),
+            Key("headers", TextMap),
+            Key("headersHelper", Text),
+            Key("oauth", Object { required: None, keys: OAUTH }),
+        ],
+        common: &[Key("type", Any), Key("timeout", COUNT), Key("alwaysLoad", FLAG)],
         stdio_types: &["stdio"],
         remote_types: &["http", "streamable-http", "sse", "ws"],
         helper_keys: &["headersHelper"],
         url_schemes: &["ws", "wss"],
         url_needs_type: true,
+        refuses_name: |name| matches!(name, "workspace" | "computer-use").then_some("keeps this name for itself"),
         ..Schema::USUAL
     },
     runtimes: &[Runtime {
@@ -41,8 +58,15 @@ pub static CLAUDE: Client = Client {
     ..Client::USUAL
 };
 
+const OAUTH: &[Key] = &[
+    Key("clientId", Text),
+    Key("callbackPort", COUNT),
+    Key("scopes", Is(|scopes| scopes.text().is_some_and(|text| !text.is_empty()), "one string of scopes")),
+];
+
+const STRICT: Tolerance = Tolerance { bom: Leniency::Accepted, ..Tolerance::NONE };
 const SETTINGS: FileSpec =
-    FileSpec { role: FileRole::Settings, is_mixed: true, read: read_settings, ..FileSpec::USUAL };
+    FileSpec { role: FileRole::Settings, is_mixed: true, tolerates: STRICT, read: read_settings, ..FileSpec::USUAL };
 const STRAY: FileSpec = FileSpec { role: FileRole::Stray, ..FileSpec::USUAL };
 
 fn read_project(root: &Node, contents: &mut Contents) {
@@ -60,10 +84,14 @@ fn read_user(root: &Node, contents: &mut Contents) {
             let server = entry::read(&CLAUDE, &member.key, &member.value);
             contents.servers.push(Server { only_in: Some(project.key.clone()), ..server });
         }
+        let all = Switch::of_names(SwitchKind::TurnsOff, project.value.texts_at("disabledMcpServers"));
+        let switches = [all, disabled_in_project(&project.value)].into_iter().filter(|switch| !switch.is_empty());
+        contents.switches.extend(switches.map(|switch| Switch { only_in: Some(project.key.clone()), ..switch }));
     }
 }
 
 fn read_settings(root: &Node, contents: &mut Contents) {
+    read_switches(root, contents);
     let mode = root.get("permissions").and_then(|permissions| permissions.text_at("defaultMode"));
     contents.approvals.extend(mode.filter(|mode| **mode == *"bypassPermissions").map(Approval::everything));
     for (key, effect) in [("allow", Effect::Allow), ("deny", Effect::Deny)] {
@@ -75,5 +103,24 @@ fn read_settings(root: &Node, contents: &mut Contents) {
             approval.tools.take_if(|tools| effect == Effect::Allow && tools.server.literal().is_none());
             contents.approvals.push(approval);
         }
+    }
+}
+
+fn disabled_in_project(settings: &Node) -> Switch {
+    Switch::of_names(SwitchKind::TurnsOffInProject, settings.texts_at("disabledMcpjsonServers"))
+}
+
+fn read_switches(root: &Node, contents: &mut Contents) {
+    contents.switches.push(disabled_in_project(root));
+    for (key, kind) in [("deniedMcpServers", SwitchKind::TurnsOff), ("allowedMcpServers", SwitchKind::KeepsOnlyPooled)]
+    {
+        let Some(list) = root.get(key).filter(|list| list.is_array()) else { continue };
+        let mut switch = Switch::of_names(kind, list.items().iter().filter_map(|item| item.text_at("serverName")));
+        for item in list.items() {
+            let words: Vec<_> = item.texts_at("serverCommand").map(|word| word.raw()).collect();
+            switch.commands.extend((!words.is_empty()).then(|| words.join(" ")));
+            switch.urls.extend(item.text_at("serverUrl").map(|url| url.raw().to_owned()));
+        }
+        contents.switches.push(switch);
     }
 }

@@ -1,9 +1,10 @@
 //! Codex.
 
-use super::schema::Shape::{Any, Text, TextMap, Texts};
+use super::schema::Shape::{self, Is, List, Map, Object, OneOf, Text, TextMap, Texts};
+use super::schema::{A_STRING, AMOUNT, COUNT, FLAG};
 use super::{Client, Contents, FileRole, FileSpec, Inherited, Key, Runtime, Schema, UserPath};
 use crate::model::{Approval, Defect, Server, ToolPattern};
-use crate::syntax::{Format, Node};
+use crate::syntax::{self, Format, Node};
 
 pub static CODEX: Client = Client {
     id: "codex",
@@ -14,60 +15,109 @@ pub static CODEX: Client = Client {
         format: Format::Toml,
         role: FileRole::Servers("mcp_servers"),
         is_mixed: true,
+        is_vital: true,
         read,
         ..FileSpec::USUAL
     }],
     schema: Schema {
-        stdio: &[Key("command", Text), Key("args", Texts), Key("env", TextMap), Key("env_vars", Any), Key("cwd", Text)],
+        stdio: &[
+            Key("command", Text),
+            Key("args", Texts),
+            Key("env", TextMap),
+            Key("env_vars", List(&Is(|item| forwarded_name(item).is_some(), A_STRING))),
+            Key("cwd", Text),
+        ],
         remote: &[
             Key("url", Text),
             Key("http_headers", TextMap),
             Key("env_http_headers", TextMap),
-            Key("http_headers_helper", Any),
+            Key("http_headers_helper", Text),
             Key("bearer_token_env_var", Text),
-            Key("oauth", Any),
+            Key("oauth", Object { required: None, keys: &[Key("client_id", Text)] }),
+            Key("oauth_resource", Text),
         ],
         common: &[
-            Key("enabled", Any),
-            Key("required", Any),
+            Key("name", Text),
+            Key("enabled", FLAG),
+            Key("required", FLAG),
+            Key("scopes", Texts),
             Key("enabled_tools", Texts),
             Key("disabled_tools", Texts),
-            Key("tools", Any),
-            Key("default_tools_approval_mode", Any),
-            Key("startup_timeout_sec", Any),
-            Key("startup_timeout_ms", Any),
-            Key("tool_timeout_sec", Any),
+            Key("tools", Map(&Object { required: None, keys: &[Key("approval_mode", APPROVAL_MODE)] })),
+            Key("default_tools_approval_mode", APPROVAL_MODE),
+            Key("supports_parallel_tool_calls", FLAG),
+            Key("startup_timeout_sec", AMOUNT),
+            Key("startup_timeout_ms", COUNT),
+            Key("tool_timeout_sec", AMOUNT),
         ],
         helper_keys: &["http_headers_helper"],
+        refuses_name: |name| {
+            let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_:@/.-".contains(letter);
+            (name.is_empty() || !name.chars().all(is_plain))
+                .then_some("takes only ASCII letters, digits and `_:@/.-` in a name")
+        },
+        refine,
         ..Schema::USUAL
     },
     reference_prefix: None,
     without_references: "name the variable in `env_vars`, `bearer_token_env_var` or `env_http_headers`",
-    runtimes: &[Runtime { id: "codex", name: "Codex", inherits: Some(INHERITED), ..Runtime::USUAL }],
+    runtimes: &[Runtime {
+        id: "codex",
+        name: "Codex",
+        inherits: Some(INHERITED),
+        opens_sse: |_| false,
+        drops_whole_file: true,
+        ..Runtime::USUAL
+    }],
     merges_entries: true,
+    validates_after_merging: true,
     ..Client::USUAL
 };
 
+const APPROVAL_MODE: Shape =
+    OneOf(&["auto", "prompt", "writes", "approve"], "\"auto\", \"prompt\", \"writes\" or \"approve\"");
+
+/// From `DEFAULT_ENV_VARS` and `WINDOWS_CORE_ENV_VARS` in Codex's source.
 const INHERITED: Inherited = Inherited {
-    on_unix: &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "TMPDIR"],
-    on_windows: &["PATH", "PATHEXT", "COMSPEC"],
+    on_unix: &["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"],
+    on_windows: &[
+        "APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT", "POWERSHELL", "PROGRAMDATA",
+        "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "PWSH", "SHELL", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP",
+        "TMP", "TMPDIR", "USERDOMAIN", "USERNAME", "USERPROFILE",
+    ],
 };
 
 fn read(root: &Node, contents: &mut Contents) {
     contents.add_servers(&CODEX, root.members_at("mcp_servers"));
-    for server in &mut contents.servers {
-        let entry = &server.entry;
-        server.is_off = entry.get("enabled").is_some_and(|enabled| enabled.is(false));
-        server.forwarded = entry.texts_at("env_vars").cloned().collect();
-        let forbidden = [
-            (entry.member("bearer_token"), "Put the token in a variable, and name that in `bearer_token_env_var`."),
-            (entry.member("url").filter(|_| entry.get("command").is_some()), "Keep either `command` or `url`."),
-        ];
-        let forbidden = forbidden
-            .into_iter()
-            .filter_map(|(member, cure)| Some(Defect::Forbidden { member: member?.clone(), cure }));
-        server.defects.extend(forbidden);
-        contents.approvals.extend(approvals(server));
+    contents.approvals.extend(contents.servers.iter().flat_map(approvals));
+}
+
+/// An item of `env_vars` is a name, or a table that has one.
+fn forwarded_name(item: &Node) -> Option<&syntax::Text> {
+    item.text().or_else(|| item.text_at("name"))
+}
+
+/// Other clients ignore the keys of the other transport. Codex refuses them.
+fn refine(server: &mut Server) {
+    let entry = &server.entry;
+    let listed = entry.get("env_vars").map_or(&[][..], Node::items);
+    server.forwarded = listed.iter().filter_map(forwarded_name).cloned().collect();
+    let is_among = |keys: &[Key], key: &str| keys.iter().any(|known| known.0 == key);
+    let (has_command, has_url) = (entry.get("command").is_some(), entry.get("url").is_some());
+    for member in entry.members() {
+        let cure = match member.key.raw() {
+            "bearer_token" => "Put the token in a variable, and name that in `bearer_token_env_var`.",
+            "url" if has_command => "Keep either `command` or `url`.",
+            _ if has_command && has_url => continue,
+            key if has_command && is_among(CODEX.schema.remote, key) => {
+                "This is for a server with a URL. Delete it, and pass the values in `env` or `args`."
+            }
+            key if has_url && is_among(CODEX.schema.stdio, key) => {
+                "This is for a server with a command. Delete it, and name any token in `bearer_token_env_var`."
+            }
+            _ => continue,
+        };
+        server.defects.push(Defect::Forbidden { member: member.clone(), cure });
     }
 }
 

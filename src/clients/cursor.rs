@@ -1,8 +1,11 @@
 //! Cursor: its editor, its CLI and its cloud agents. `docs/cursor.md` gives the source of each fact.
 
 use super::schema::Shape::{Any, Object, OneOf, Text, TextMap, Texts};
-use super::{Client, Contents, FileRole, FileSpec, Inherited, Key, Leniency, Runtime, Schema, Tolerance, UserPath};
-use crate::model::{Approval, ApprovalSyntax, Effect, Surfaces};
+use super::{
+    Client, Contents, FileRole, FileSpec, Inherited, Key, Leniency, Runtime, Schema, Switch, SwitchKind, Tolerance,
+    UserPath, entry,
+};
+use crate::model::{Approval, ApprovalSyntax, Effect, Launch, Remote, Server, Surfaces, Transport};
 use crate::syntax::Node;
 use crate::values::template::Form;
 
@@ -26,6 +29,13 @@ pub static CURSOR: Client = Client {
             user: Some(UserPath::same(".cursor/permissions.json")),
             role: FileRole::Permissions,
             read: read_permissions,
+            ..FileSpec::USUAL
+        },
+        FileSpec {
+            project: Some(".cursor/environment.json"),
+            role: FileRole::Settings,
+            is_mixed: true,
+            read: read_environment,
             ..FileSpec::USUAL
         },
         FileSpec { project: Some(".cursor/cli.json"), ..CLI_FILE },
@@ -52,7 +62,7 @@ pub static CURSOR: Client = Client {
             Key("url", Text),
             Key("headers", TextMap),
             Key("auth", Object { required: Some("CLIENT_ID"), keys: AUTH }),
-            Key("tls", Object { required: None, keys: &[Key("caBundle", Text)] }),
+            Key("tls", Object { required: Some("caBundle"), keys: &[Key("caBundle", Text)] }),
             Key("placement", OneOf(&["server", "client"], "\"server\" or \"client\"")),
         ],
         common: &[Key("type", Any), Key("enabledTools", Texts)],
@@ -79,6 +89,7 @@ const EDITOR: Runtime = Runtime {
     expands: |form| form == Form::Env || form.is_location(),
     starts_user_servers_at_home: true,
     honours_cwd: false,
+    adds_url_scheme: true,
     checks_type: false,
     drops_whole_file: true,
     ..Runtime::USUAL
@@ -126,6 +137,35 @@ const CLI_FILE: FileSpec = FileSpec {
     read: read_cli_permissions,
     ..FileSpec::USUAL
 };
+
+/// The list narrows which of the dashboard's servers a cloud agent may use in this project.
+fn read_environment(root: &Node, contents: &mut Contents) {
+    let keeps_none = || Switch { surfaces: Surfaces::CLOUD, ..Switch::of_names(SwitchKind::KeepsOnly, None) };
+    if root.get("disableAllMcpServers").is_some_and(|all| all.is(true)) {
+        contents.switches.push(keeps_none());
+    }
+    let mut switch = keeps_none();
+    for item in root.get("mcpServerAllowlist").map_or(&[][..], Node::items) {
+        let (url, command) = (item.text_at("serverUrl"), item.text_at("command"));
+        switch.urls.extend(url.map(|url| url.raw().to_owned()));
+        switch.commands.extend(command.map(|command| command.raw().trim().to_owned()));
+        contents.servers.extend(listed_server(item));
+    }
+    // What an empty list means is not known.
+    contents.switches.extend(Some(switch).filter(|switch| !switch.is_empty()));
+}
+
+/// An item that names one server shows that the team uses it, so the policy sees it.
+fn listed_server(item: &Node) -> Option<Server> {
+    let exact = |key| item.text_at(key).filter(|text| !text.raw().contains('*'));
+    let remote = exact("serverUrl").map(|url| Transport::Remote(Box::new(Remote::new(url, None))));
+    let launch = exact("command").map(|line| Transport::Stdio(Box::new(Launch::new(line.clone(), Vec::new(), true))));
+    let mut transports = remote.into_iter().chain(launch);
+    let transport = transports.next()?;
+    let server = entry::read(&CURSOR, item.text_at("name").unwrap_or(transport.head()), item);
+    let alternatives = transports.collect();
+    Some(Server { transport: Some(transport), alternatives, defects: Vec::new(), is_for_other_readers: true, ..server })
+}
 
 fn read_mode(root: &Node, contents: &mut Contents) {
     let unrestricted = root.text_at("approvalMode").filter(|mode| **mode == *"unrestricted");

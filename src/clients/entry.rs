@@ -1,8 +1,8 @@
 //! Reads a server entry by its client's description.
 
-use super::schema::{self, Key};
+use super::schema::{self, Faults, Key};
 use super::{Client, Contents};
-use crate::model::{Defect, Launch, Remote, Server, Setting, Transport};
+use crate::model::{Defect, Launch, Remote, Server, Setting, Transport, turns_off};
 use crate::syntax::{Member, Node, Text};
 
 pub fn looks_like_server(node: &Node) -> bool {
@@ -31,17 +31,15 @@ pub(super) fn read(client: &Client, name: &Text, entry: &Node) -> Server {
     }
     // An entry is valid if it fits either shape; if it fits neither, the closer one says what is wrong.
     if let [Some((_, first)), Some((_, second))] = &candidates
-        && second.len() < first.len()
+        && second.rejected.len() < first.rejected.len()
     {
         candidates.reverse();
     }
     let mut candidates = candidates.into_iter().flatten();
-    let (transport, defects) = match candidates.next() {
-        Some(chosen) => chosen,
-        None if !entry.is_object() => (None, vec![Defect::NotAnObject]),
-        None if client.merges_entries => (None, Vec::new()),
-        None => (None, vec![Defect::NoTransport]),
-    };
+    let (transport, faults) = candidates.next().unwrap_or_else(|| {
+        let defect = if entry.is_object() { Defect::NoTransport } else { Defect::NotAnObject };
+        (None, Faults { rejected: vec![defect], tolerated: Vec::new() })
+    });
     let helpers = schema.helper_keys.iter().filter_map(|key| entry.text_at(key));
     let helpers = helpers.map(|script| Transport::Stdio(Box::new(Launch::of_script(script))));
     let is_remote = matches!(transport, Some(Transport::Remote(_)));
@@ -52,56 +50,71 @@ pub(super) fn read(client: &Client, name: &Text, entry: &Node) -> Server {
         let members = keys.iter().filter_map(|key| used(key)).flat_map(Node::members);
         members.filter_map(|member| Some(Setting { name: member.key.clone(), value: member.value.scalar()? })).collect()
     };
-    Server {
+    let mut server = Server {
         name: name.clone(),
         entry: entry.clone(),
         alternatives: candidates.filter_map(|(transport, _)| transport).chain(helpers).collect(),
-        env: settings(&["env"]),
+        env: settings(&[schema.env_key]),
         forwarded: Vec::new(),
         headers: settings(&["headers", "http_headers"]),
         oauth: settings(&["auth", "oauth"]),
         cwd: used("cwd").and_then(Node::text).cloned(),
         env_file: used("envFile").and_then(Node::text).cloned(),
         transport,
-        defects,
+        defects: faults.rejected,
+        tolerated: faults.tolerated,
         is_for_other_readers: false,
-        is_off: false,
+        is_off: entry.members().iter().any(|member| turns_off(member) && schema.knows(member.key.raw())),
         only_in: None,
-    }
+    };
+    (schema.refine)(&mut server);
+    server
 }
 
-type Candidate = (Option<Transport>, Vec<Defect>);
+type Candidate = (Option<Transport>, Faults);
 
 fn stdio(client: &Client, entry: &Node) -> Option<Candidate> {
-    let command = entry.get("command")?;
-    let defects = defects(client, entry, client.schema.stdio, client.schema.stdio_types, "stdio");
-    let args = entry.get("args");
+    let schema = &client.schema;
+    let member = entry.member("command")?;
+    let wanted = schema.stdio_types.first().unwrap_or(&"stdio");
+    let mut faults = faults(client, entry, schema.stdio, schema.stdio_types, wanted);
+    if schema.command_needs_type && entry.get("type").is_none() {
+        faults.rejected.push(Defect::MissingType { transport: member.clone(), wanted });
+    }
+    let args = entry.get("args").filter(|_| schema.knows("args"));
     let listed = args.map_or(&[][..], |args| if args.is_array() { args.items() } else { std::slice::from_ref(args) });
-    let mut words = command.items().iter().chain(listed).filter_map(Node::scalar);
-    let command = command.text().cloned().or_else(|| words.next());
+    let mut words = member.value.items().iter().chain(listed).filter_map(Node::scalar);
+    let command = member.value.text().cloned().or_else(|| words.next());
     let launch = command.map(|command| Launch::new(command, words.collect(), client.splits_command));
-    Some((launch.map(|launch| Transport::Stdio(Box::new(launch))), defects))
+    Some((launch.map(|launch| Transport::Stdio(Box::new(launch))), faults))
 }
 
 fn remote(client: &Client, entry: &Node) -> Option<Candidate> {
     let schema = &client.schema;
-    let url = schema.url_keys.iter().find_map(|key| entry.member(key))?;
-    let remote = url.value.text().map(|url| Remote::new(url, entry.text_at("type")));
-    let wanted = if remote.as_ref().is_some_and(Remote::is_sse) { "sse" } else { "http" };
-    let mut defects = defects(client, entry, schema.remote, schema.remote_types, wanted);
+    let member = schema.url_keys.iter().find_map(|key| entry.member(key))?;
+    // JavaScript takes a list of one string for that string.
+    let url = member.value.items().first().unwrap_or(&member.value).text();
+    let remote = url.map(|url| Remote::new(url, entry.text_at("type")));
+    let usual = schema.remote_types.first().unwrap_or(&"http");
+    let wanted =
+        if remote.as_ref().is_some_and(Remote::is_sse) && schema.remote_types.contains(&"sse") { "sse" } else { usual };
+    let mut faults = faults(client, entry, schema.remote, schema.remote_types, wanted);
     if schema.url_needs_type && entry.get("type").is_none() {
-        defects.push(Defect::MissingType { url: url.clone(), wanted });
+        // The clients that need a `type` fall back from their usual one to SSE, so that one suits any address.
+        faults.rejected.push(Defect::MissingType { transport: member.clone(), wanted: usual });
     }
-    Some((remote.map(|remote| Transport::Remote(Box::new(remote))), defects))
+    Some((remote.map(|remote| Transport::Remote(Box::new(remote))), faults))
 }
 
-fn defects(client: &Client, entry: &Node, keys: &[Key], types: &[&str], wanted: &'static str) -> Vec<Defect> {
-    let mut defects = Vec::new();
+fn faults(client: &Client, entry: &Node, keys: &[Key], types: &[&str], wanted: &'static str) -> Faults {
+    let mut faults = Faults::default();
     let is_listed = |found: &Node| types.is_empty() || found.text().is_some_and(|text| types.contains(&text.raw()));
     if let Some(found) = entry.get("type").filter(|found| !is_listed(found)) {
-        defects.push(Defect::WrongType { found: found.clone(), wanted });
+        let is_checked = client.runtimes.iter().any(|runtime| runtime.checks_type);
+        let list = if is_checked { &mut faults.rejected } else { &mut faults.tolerated };
+        list.push(Defect::WrongType { found: found.clone(), wanted });
     }
-    schema::check(entry, keys, &mut defects);
-    schema::check(entry, client.schema.common, &mut defects);
-    defects
+    schema::check(entry, keys, &mut faults);
+    schema::check(entry, client.schema.common, &mut faults);
+    faults
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::plugin::{self, PluginPart};
-use super::{CLIENTS, CURSOR, Client, cursor, others};
+use super::{CLIENTS, CURSOR, Client, Switch, cursor, others};
 use crate::model::{Approval, Server};
 use crate::syntax::{Format, Node};
 
@@ -19,6 +19,10 @@ pub struct FileSpec {
     pub role: FileRole,
     /// The file holds settings that have nothing to do with MCP, which are left alone.
     pub is_mixed: bool,
+    /// The client does not start at all if it cannot load this file.
+    pub is_vital: bool,
+    /// A file beside it which, if it exists, the client reads instead.
+    pub yields_to: Option<&'static str>,
     pub tolerates: Tolerance,
     pub read: fn(&Node, &mut Contents),
     /// If any are given, a file that has none of these words is passed over.
@@ -110,6 +114,8 @@ impl FileSpec {
         format: Format::Json,
         role: FileRole::Servers("mcpServers"),
         is_mixed: false,
+        is_vital: false,
+        yields_to: None,
         tolerates: Tolerance::ALL,
         read: |_, _| {},
         keywords: &[],
@@ -125,6 +131,7 @@ impl FileSpec {
 pub struct Contents {
     pub servers: Vec<Server>,
     pub approvals: Vec<Approval>,
+    pub switches: Vec<Switch>,
     /// The ids that `${input:id}` may name.
     pub inputs: HashSet<String>,
 }

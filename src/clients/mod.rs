@@ -9,19 +9,24 @@ mod entry;
 mod file;
 mod gemini;
 pub mod keys;
+mod merge;
+mod opencode;
 mod others;
 pub mod plugin;
 mod runtime;
 mod schema;
+mod switch;
 mod vscode;
 
-use crate::model::Surfaces;
+use crate::model::{Server, Surfaces};
+use crate::syntax::Node;
 use crate::values::template::Form;
 pub use cursor::CURSOR;
 pub use entry::looks_like_server;
 pub use file::{Contents, FileKind, FileRole, FileSpec, Leniency, Tolerance, UserPath};
 pub use runtime::{Inherited, Runtime};
-pub use schema::{A_LIST, A_STRING, AN_OBJECT, Key, Schema};
+pub use schema::{A_BOOLEAN, A_LIST, A_NUMBER, A_STRING, A_WHOLE_NUMBER, AN_OBJECT, Key, Schema};
+pub use switch::{Switch, SwitchKind};
 
 pub static CLIENTS: &[&Client] = &[
     &CURSOR,
@@ -30,6 +35,7 @@ pub static CLIENTS: &[&Client] = &[
     &copilot::COPILOT,
     &gemini::GEMINI,
     &codex::CODEX,
+    &opencode::OPENCODE,
     &plugin::AGENT_PLUGIN,
     &others::AMP,
     &others::ANTIGRAVITY,
@@ -46,6 +52,7 @@ pub struct Client {
     /// As `[targets] clients` and the JSON report name it.
     pub id: &'static str,
     pub name: &'static str,
+    /// Where entries are merged, a later file is the stronger, and a project's copy of one is stronger than the user's.
     pub files: &'static [FileSpec],
     pub schema: Schema,
     pub runtimes: &'static [Runtime],
@@ -61,6 +68,15 @@ pub struct Client {
     pub finds_windows_scripts: bool,
     /// A project's entry is merged into the user's entry of that name, and does not replace it.
     pub merges_entries: bool,
+    /// Only the merged entry must be valid, so one that is laid over another may leave out its command.
+    pub validates_after_merging: bool,
+    /// A project's entry hides the user's entry of that name even if it is invalid.
+    pub invalid_entry_hides: bool,
+    /// A vital file with nothing in it is a syntax error.
+    pub fails_on_empty_file: bool,
+    /// Given a project's file, the env files that reach every server unasked. The first that exists is loaded, from
+    /// the nearest folder that has one.
+    pub shared_env_files: fn(Option<&Node>) -> &'static [&'static str],
     /// The limit on a server's and a tool's name together.
     pub name_limit: Option<usize>,
     /// What it puts before a server's name in its logs, which people then copy into approvals.
@@ -87,6 +103,10 @@ impl Client {
         splits_command: false,
         finds_windows_scripts: false,
         merges_entries: false,
+        validates_after_merging: false,
+        invalid_entry_hides: false,
+        fails_on_empty_file: false,
+        shared_env_files: |_| &[],
         name_limit: None,
         id_prefixes: &[],
         has_unlisted_servers: true,
@@ -107,6 +127,15 @@ impl Client {
     /// The surfaces of the runtimes of which `holds` is true.
     pub fn surfaces_where(&self, holds: impl Fn(&Runtime) -> bool) -> Surfaces {
         self.runtimes.iter().filter(|runtime| holds(runtime)).map(|runtime| runtime.surfaces).collect()
+    }
+
+    pub fn refuses_empty(&self, file: &FileSpec) -> bool {
+        self.fails_on_empty_file && file.is_vital
+    }
+
+    /// Where this entry is invalid.
+    pub fn rejected_on(&self, server: &Server) -> Surfaces {
+        self.surfaces_where(|runtime| server.defects.iter().any(|defect| runtime.rejects(defect)))
     }
 
     pub fn runtimes_on(&self, surfaces: Surfaces) -> impl Iterator<Item = &'static Runtime> + use<> {

@@ -49,7 +49,7 @@ static CLAUDE_PLUGIN: Client = Client {
             ..claude_file(servers(&[".mcp.json"]))
         },
     ],
-    schema: Schema { ..CLAUDE.schema },
+    schema: Schema { refuses_name: |_| None, ..CLAUDE.schema },
     ..CLAUDE
 };
 
@@ -113,6 +113,7 @@ static GEMINI_EXTENSION: Client = Client {
     schema: Schema { ..GEMINI.schema },
     // A relative path would lead into the user's project, and not into the extension.
     starts_in_project: false,
+    shared_env_files: |_| &[],
     ..GEMINI
 };
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use jiff::civil::Date;
 
 use super::ExceptionId;
-use crate::analysis::{ConfigFile, Decision, Project};
+use crate::analysis::{ConfigFile, Decided, Decision, Project};
 use crate::clients::Client;
 use crate::model::Server;
 use crate::policy::Policy;
@@ -30,6 +30,13 @@ pub struct PolicyContext<'c> {
     pub today: Date,
     /// The exceptions that set a finding aside. `None` unless all that the policy governs was checked.
     pub used_exceptions: Option<&'c HashSet<ExceptionId>>,
+}
+
+impl<'c> ServerContext<'c> {
+    /// The entry once the client has merged it with others of its name.
+    pub fn running(&self) -> &'c Server {
+        Decided { file: self.file, server: self.server, decision: self.decision }.running()
+    }
 }
 
 impl<'c> FileContext<'c> {

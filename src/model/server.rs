@@ -23,6 +23,8 @@ pub struct Server {
     pub env_file: Option<Text>,
     /// Why the client rejects the entry.
     pub defects: Vec<Defect>,
+    /// What the client complains of, though it loads the entry.
+    pub tolerated: Vec<Defect>,
     /// The entry is under a key that only another reader of the file loads.
     pub is_for_other_readers: bool,
     /// The client honours a switch in the entry that turns it off.
@@ -95,7 +97,8 @@ pub enum Defect {
         wanted: &'static str,
     },
     MissingType {
-        url: Member,
+        /// The command or the URL.
+        transport: Member,
         wanted: &'static str,
     },
     Forbidden {

@@ -34,6 +34,7 @@ pub use limits::{Globs, Limits, Occasion};
 pub use parse::{InvalidPolicy, Mistake, RuleNames, SECTIONS, can_be_excepted};
 pub use set::{Charge, Policies};
 pub use subject::{Subject, SubjectKind};
+pub use url::UrlPattern;
 
 /// Whose policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

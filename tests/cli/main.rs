@@ -3,6 +3,7 @@
 mod allowlist;
 mod analysis;
 mod clients;
+mod conformance;
 mod decision;
 mod discovery;
 mod docs;

@@ -1,7 +1,7 @@
 use crate::analysis::Obstacle;
 use crate::base::prose;
-use crate::clients::{A_LIST, A_STRING, AN_OBJECT, looks_like_server};
-use crate::lint::{Rule, Safety, ServerContext, Sink};
+use crate::clients::{A_BOOLEAN, A_LIST, A_NUMBER, A_STRING, A_WHOLE_NUMBER, AN_OBJECT, looks_like_server};
+use crate::lint::{Finding, Rule, Safety, ServerContext, Sink};
 use crate::model::{Defect, Server, Severity, launch::shell};
 use crate::syntax::edit::Edit;
 use crate::syntax::{Format, Location, Node, Value, edit};
@@ -20,6 +20,8 @@ const TRANSPORT_KEYS: [(&str, &str); 7] = [
     ("executable", "command"),
 ];
 
+const WRITE_IN_FULL: &str = "Give the entry its own `command` or `url`, or move it to your own file.";
+
 struct Problem {
     at: Location,
     label: String,
@@ -30,44 +32,82 @@ struct Problem {
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, client) = (cx.server, cx.client);
-    if server.defects.is_empty() {
-        return;
-    }
-    let problems: Vec<_> = server.defects.iter().map(|defect| explain(cx, defect)).collect();
-    let rejected_on = client.surfaces_where(|runtime| server.defects.iter().any(|defect| runtime.rejects(defect)));
-    let severity = if cx.project.wants(rejected_on) { Severity::Error } else { Severity::Note };
+    let merged = cx.decision.merged.as_deref().filter(|_| client.validates_after_merging);
+    let validated = merged.unwrap_or(server);
     let name = &server.name;
-    let message = match lost_with(cx, server) {
-        _ if severity == Severity::Note => {
-            format!("the editor ignores `type`, but the CLI would drop this file over `{name}`")
+    if !validated.defects.is_empty() {
+        let rejected_on = client.rejected_on(validated);
+        let (severity, message) = match cx.project.wants(rejected_on) {
+            true => (Severity::Error, format!("`{name}` is invalid, so {} {}", client.name, loss(cx, validated))),
+            false => {
+                (Severity::Note, format!("the editor ignores `type`, but the CLI would drop this file over `{name}`"))
+            }
+        };
+        if let Some(finding) = report(cx, out, &validated.defects, severity, message) {
+            finding.depends_on_user_file = merged.is_some() && server.defects.is_empty();
+            if severity == Severity::Error {
+                finding.breaks(rejected_on);
+            }
         }
-        Some(others) => format!("`{name}` is invalid, so {} drops this whole file, and with it {others}", client.name),
-        None => format!("`{name}` is invalid, so {} does not load it", client.name),
-    };
+    } else if merged.is_some() && server.transport.is_none() {
+        let message =
+            format!("`{name}` stops {} from starting for anyone whose own file lacks that server", client.name);
+        out.warning(name, message).label("has neither `command` nor `url`").help(WRITE_IN_FULL);
+    } else if !server.tolerated.is_empty() {
+        let message = format!("`{name}` is invalid, and {} warns of it at every start", client.name);
+        report(cx, out, &server.tolerated, Severity::Warning, message);
+    }
+}
+
+fn report<'o>(
+    cx: &ServerContext,
+    out: &'o mut Sink,
+    defects: &[Defect],
+    severity: Severity,
+    message: String,
+) -> Option<&'o mut Finding> {
+    let problems: Vec<_> = defects.iter().map(|defect| in_this_file(cx, explain(cx, defect))).collect();
     let places = problems.iter().map(|problem| (problem.at.clone(), problem.label.clone()));
-    let Some(finding) = out.each(severity, places, |_| message) else { return };
+    let finding = out.each(severity, places, |_| message)?;
     let mut cures: Vec<_> = problems.iter().map(|problem| problem.cure.as_str()).collect();
     cures.dedup();
     cures.truncate(4);
     finding.help(cures.join(" "));
-    if severity == Severity::Error {
-        finding.breaks(rejected_on);
-    }
     // Safe repairs go first; the next round offers the rest.
     let has_safe = problems.iter().any(|problem| problem.safety == Safety::Safe && !problem.edits.is_empty());
     let safety = Safety::safe_if(has_safe);
     let edits = problems.into_iter().filter(|problem| problem.safety == safety).flat_map(|problem| problem.edits);
-    finding.fix(safety, edits);
+    Some(finding.fix(safety, edits))
 }
 
-fn lost_with(cx: &ServerContext, server: &Server) -> Option<String> {
+/// What the client does about an invalid entry.
+fn loss(cx: &ServerContext, invalid: &Server) -> String {
     const NAMED: usize = 12;
     let servers = &cx.file.servers;
-    let others = servers.iter().filter(|other| !std::ptr::eq(*other, server)).take(NAMED);
+    let drops_file = cx.client.runtimes.iter().any(|runtime| runtime.drops_file_over(invalid));
+    if drops_file && cx.file.kind.spec.is_vital {
+        return "does not start".to_owned();
+    } else if !drops_file || servers.len() == 1 {
+        return "does not load it".to_owned();
+    }
+    let others = servers.iter().filter(|other| !std::ptr::eq(*other, cx.server)).take(NAMED);
     let names = others.map(|other| format!("`{}`", other.name));
     let more = (servers.len() > NAMED + 1).then(|| format!("{} more", servers.len() - NAMED - 1));
-    let drops_file = cx.client.runtimes.iter().any(|runtime| runtime.drops_whole_file);
-    (drops_file && servers.len() > 1).then(|| prose::list(names.chain(more), NAMED + 1))
+    format!("drops this whole file, and with it {}", prose::list(names.chain(more), NAMED + 1))
+}
+
+/// A merged entry's fault may lie in the entry beneath, which this finding can neither show nor repair.
+fn in_this_file(cx: &ServerContext, problem: Problem) -> Problem {
+    if problem.at.is_in(cx.file.source()) {
+        return problem;
+    }
+    Problem {
+        at: cx.server.name.location(),
+        label: format!("merged with the entry in {}", problem.at.source.name),
+        cure: "The two entries are merged key by key, and the result is invalid. Rename one of them.".to_owned(),
+        edits: Vec::new(),
+        ..problem
+    }
 }
 
 fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
@@ -87,7 +127,7 @@ fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
         ),
         Defect::NoTransport => no_transport(cx, problem),
         Defect::WrongKind { key, found, expected } => {
-            let (cure, edits, safety) = convert(found, expected);
+            let (cure, edits, safety) = convert(found, expected, is_field(entry, found));
             let label = format!(
                 "{key} must be {expected}{}",
                 if found.text().is_some() && expected.starts_with('"') {
@@ -113,27 +153,32 @@ fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
             problem(object.key.location(), &format!("has no `{key}`"), &cure)
         }
         Defect::WrongType { found, wanted } => {
-            let label = format!(
-                "must be \"{wanted}\" for a server with {}",
-                if *wanted == "stdio" { "a command" } else { "a URL" }
-            );
+            let label = format!("must be \"{wanted}\" for a server with {}", transport_kind(cx, wanted));
             // With both a command and a URL, `type` chooses which of them runs.
             let safety = Safety::safe_if(cx.server.alternatives.is_empty());
             let is_web = cx.server.remote().is_none_or(|remote| !remote.url.raw().starts_with("ws"));
             let edits = is_web.then(|| Edit::new(found.at.span, edit::quote(wanted))).into_iter().collect();
             Problem { edits, safety, ..problem(found.at.clone(), &label, &format!("Write `\"type\": \"{wanted}\"`.")) }
         }
-        Defect::MissingType { url, wanted } => {
+        Defect::MissingType { transport, wanted } => {
             let member = format!("\"type\": \"{wanted}\"");
-            let edits = edit::insert_before(url, [member.clone()]).into_iter().collect();
+            let edits = edit::insert_before(transport, [member.clone()]).into_iter().collect();
             Problem {
                 edits,
                 safety: Safety::Safe,
-                ..problem(url.key.location(), "a URL needs a `type`", &format!("Add `{member}`."))
+                ..problem(
+                    transport.key.location(),
+                    &format!("{} needs a `type`", transport_kind(cx, wanted)),
+                    &format!("Add `{member}`."),
+                )
             }
         }
         Defect::Forbidden { member, cure } => problem(member.key.location(), "not accepted here", cure),
     }
+}
+
+fn transport_kind(cx: &ServerContext, wanted_type: &str) -> &'static str {
+    if cx.client.schema.stdio_types.contains(&wanted_type) { "a command" } else { "a URL" }
 }
 
 fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Problem) -> Problem {
@@ -154,6 +199,10 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
         "The servers inside it are one level too deep: move them up beside it, and delete it."
     } else if cx.client.schema.knows(name.raw()) {
         "This looks like part of the server before it: move it inside that server's braces."
+    } else if cx.client.validates_after_merging && !entry.is_blank() {
+        WRITE_IN_FULL
+    } else if cx.client.merges_entries && entry.get("disabled").is_some() {
+        "To turn off a server that is defined elsewhere, write `\"enabled\": false`."
     } else if entry.get("disabled").is_some() || entry.get("enabled").is_some() {
         "An entry cannot turn off a server that is defined elsewhere. Delete it, and use the switch in the client's settings."
     } else {
@@ -162,10 +211,17 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
     problem(name.location(), "has neither `command` nor `url`", cure)
 }
 
-fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
+fn is_field(entry: &Node, value: &Node) -> bool {
+    entry.members().iter().any(|member| member.value.at.span == value.at.span)
+}
+
+/// A number in `args` or `env` means its own digits, but in a field such as `cwd` it means nothing.
+fn convert(found: &Node, expected: &str, is_field: bool) -> (&'static str, Vec<Edit>, Safety) {
     let wrap = |open, close| vec![Edit::new(found.at.span.before(), open), Edit::new(found.at.span.after(), close)];
     match (&found.value, expected) {
-        (Value::Number | Value::Bool(_), A_STRING) => ("Put the value in quotes.", wrap("\"", "\""), Safety::Safe),
+        (Value::Number | Value::Bool(_), A_STRING) if !is_field => {
+            ("Put the value in quotes.", wrap("\"", "\""), Safety::Safe)
+        }
         (Value::String(text), A_LIST) => {
             let cure = "Write a list, with each word as a string of its own.";
             match &shell::words(text)[..] {
@@ -173,11 +229,22 @@ fn convert(found: &Node, expected: &str) -> (&'static str, Vec<Edit>, Safety) {
                 words => (cure, vec![Edit::new(found.at.span, format!("[{}]", edit::items(words)))], Safety::Unsafe),
             }
         }
+        (Value::String(text), A_BOOLEAN | A_NUMBER | A_WHOLE_NUMBER) if spells(text.raw(), expected) => {
+            ("Remove the quotes.", vec![Edit::new(found.at.span, text.raw())], Safety::Safe)
+        }
         (Value::Null, _) => ("Delete the key that is null, or give it a value.", Vec::new(), Safety::Unsafe),
         (Value::Array(_), A_STRING) => {
             ("Write one string here; a command's arguments go in `args`.", Vec::new(), Safety::Unsafe)
         }
         (_, AN_OBJECT) => ("Write an object, as in { \"NAME\": \"value\" }.", Vec::new(), Safety::Unsafe),
         _ => ("Correct the value, or delete its key.", Vec::new(), Safety::Unsafe),
+    }
+}
+
+/// Whether `text` is a value of the expected kind, as JSON and TOML both write it.
+fn spells(text: &str, expected: &str) -> bool {
+    match expected {
+        A_BOOLEAN => matches!(text, "true" | "false"),
+        _ => text.parse::<u32>().is_ok_and(|number| number.to_string() == text),
     }
 }

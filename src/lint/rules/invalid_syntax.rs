@@ -7,6 +7,11 @@ pub const RULE: Rule =
 
 fn check(cx: &FileContext, out: &mut Sink) {
     let document = &cx.file.document;
+    if document.root().is_none() && !document.is_broken() && cx.client.refuses_empty(cx.file.kind.spec) {
+        out.error(document.start(), format!("this file is empty, which stops {} from starting", cx.client.name))
+            .help("Write `{}` in it, or delete it.")
+            .about("");
+    }
     let Some(fault) = document.parsed.fault.as_ref().filter(|_| !cx.file.kind.is_stray()) else { return };
     // Without its byte order mark, UTF-16 was not decoded, and `file-encoding` has the real cause.
     if document.is_utf16() && document.encoding != Encoding::Utf16 {

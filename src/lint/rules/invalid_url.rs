@@ -1,8 +1,10 @@
+use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, ServerContext, Sink};
 use crate::model::Severity;
 use crate::values::{path, placeholder, template};
 
-pub const RULE: Rule = rule!("invalid-url").on_server(check).at_risk().depth(Depth::Target);
+pub const RULE: Rule =
+    rule!("invalid-url").on_server(check).explains(&[Obstacle::CannotStart]).at_risk().depth(Depth::Target);
 
 const DOCUMENTS: &[&str] = &["json", "html", "htm", "md", "txt", "yaml", "yml", "zip", "git"];
 /// Sites whose pages describe servers, without `www.` or the top-level domain.

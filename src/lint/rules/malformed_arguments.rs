@@ -1,3 +1,4 @@
+use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::launch::{Family, Role, Step, shell};
 use crate::model::{Defect, Launch, Severity};
@@ -5,7 +6,8 @@ use crate::syntax::edit::Edit;
 use crate::syntax::{Text, edit};
 use crate::values::{path, placeholder, template};
 
-pub const RULE: Rule = rule!("malformed-arguments").on_server(check).at_risk().depth(Depth::Spelling);
+pub const RULE: Rule =
+    rule!("malformed-arguments").on_server(check).explains(&[Obstacle::CannotStart]).at_risk().depth(Depth::Spelling);
 
 const SHELL_OPERATORS: [&str; 6] = ["&&", "||", "|", ">", "2>&1", "2>/dev/null"];
 /// Each argument is looked up among the flags and packages, so a limit keeps a huge command line linear.

@@ -9,6 +9,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(theirs) = cx.project.namesake(client, ours).filter(|_| !cx.project.is_users()) else { return };
     let project_wins = theirs.only_in.is_none();
     let (winner, loser, whose) = if project_wins { (ours, theirs, "the project's") } else { (theirs, ours, "your") };
+    if winner.is_for_other_readers || (!winner.defects.is_empty() && !client.invalid_entry_hides) {
+        return;
+    }
     let (name, file) = (&ours.name, &theirs.name.source().name);
     let lost = losses(winner, loser);
     let is_equivalent = lost.is_empty() && losses(loser, winner).is_empty();

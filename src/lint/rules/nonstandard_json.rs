@@ -19,7 +19,10 @@ fn check(cx: &FileContext, out: &mut Sink) {
     }
     let first_comment = document.parsed.comments.first().map(|comment| Span { end: comment.start + 2, ..*comment });
     if let Some(finding) = report(cx, out, spec.tolerates.comments, "a comment", first_comment.as_slice()) {
-        finding.help("Move the text to a `description` key in the server's entry, or to a README.");
+        finding.help(match spec.is_mixed {
+            true => "Delete the comment, or move its text to a README.",
+            false => "Move the text to a `description` key in the server's entry, or to a README.",
+        });
     }
     let mark = (document.encoding == Encoding::Utf8WithBom).then(Span::default);
     if let Some(finding) = report(cx, out, spec.tolerates.bom, "a byte order mark", mark.as_slice()) {
@@ -34,15 +37,14 @@ fn report<'o>(
     what: &str,
     spans: &[Span],
 ) -> Option<&'o mut Finding> {
+    let client = cx.client.name;
     let (severity, effect) = match leniency {
         Leniency::Accepted => return None,
-        Leniency::Untested => (Severity::Note, "may not load in every version of"),
-        Leniency::Risky => (Severity::Warning, "can stop this file from loading in"),
-        Leniency::Rejected => (Severity::Error, "stops this file from loading in"),
+        Leniency::Untested => (Severity::Note, format!("may not load in every version of {client}")),
+        Leniency::Risky => (Severity::Warning, format!("can stop this file from loading in {client}")),
+        Leniency::Rejected if cx.file.kind.spec.is_vital => (Severity::Error, format!("stops {client} from starting")),
+        Leniency::Rejected => (Severity::Error, format!("stops this file from loading in {client}")),
     };
     let places = spans.iter().map(|&span| (cx.file.source().at(span), ""));
-    Some(
-        out.each(severity, places, |_| format!("{what} is not standard JSON, and {effect} {}", cx.client.name))?
-            .about(what),
-    )
+    Some(out.each(severity, places, |_| format!("{what} is not standard JSON, and {effect}"))?.about(what))
 }

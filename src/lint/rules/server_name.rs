@@ -1,12 +1,18 @@
+use crate::analysis::Obstacle;
 use crate::lint::{Rule, ServerContext, Sink};
 
-pub const RULE: Rule = rule!("server-name").on_server(check).at_risk();
+pub const RULE: Rule = rule!("server-name").on_server(check).explains(&[Obstacle::RefusedName]).at_risk();
 
 /// Room for a tool name such as `create_pull_request`.
 const ROOM_FOR_TOOL: usize = 20;
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let name = &cx.server.name;
+    if let Some(why) = (cx.client.schema.refuses_name)(name.raw()) {
+        out.error(name, format!("{} {why}, and does not load `{name}`", cx.client.name))
+            .help("Rename the server, here and in any approval that names it.");
+        return;
+    }
     let Some(limit) = cx.client.name_limit.filter(|_| cx.server.transport.is_some()) else { return };
     let length = name.raw().chars().count();
     if length + ROOM_FOR_TOOL > limit {

@@ -22,7 +22,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         if denial.is_some() && policy.level(Objection::Denied.rule()).is_none() {
             continue;
         }
-        for (transport, allowance) in cx.server.transports().zip(allowances).filter(|(_, it)| !it.is_allowed()) {
+        for (transport, allowance) in cx.running().transports().zip(allowances).filter(|(_, it)| !it.is_allowed()) {
             report(cx, out, policy, transport, allowance);
         }
     }

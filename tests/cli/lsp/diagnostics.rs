@@ -89,10 +89,10 @@ fn a_range_counts_utf16_units_and_a_diagnostic_links_to_its_page() {
 
 #[test]
 fn a_byte_order_mark_on_disk_still_counts_while_the_text_is_edited() {
-    let sandbox = Sandbox::with(&[(".mcp.json", &format!("\u{feff}{}", config(command("a"))))]);
+    let sandbox = Sandbox::with(&[(".github/mcp.json", &format!("\u{feff}{}", config(command("a"))))]);
     let on_disk = sandbox.failing("");
     assert!(!on_disk.is_empty());
-    assert_eq!(codes(&Editor::start(&sandbox).type_in(".mcp.json", &config(command("b")))), on_disk);
+    assert_eq!(codes(&Editor::start(&sandbox).type_in(".github/mcp.json", &config(command("b")))), on_disk);
 }
 
 #[test]
