@@ -7,6 +7,7 @@ mod conformance;
 mod decision;
 mod discovery;
 mod docs;
+mod doctor;
 mod entries;
 mod fixes;
 mod flow;
