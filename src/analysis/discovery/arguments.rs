@@ -103,11 +103,20 @@ impl<'d> Discovery<'d> {
 
     /// Adds one folder, and nothing below it. Outside git, its tree is the searched folder that holds it.
     pub fn add_project(&mut self, project: &Path, searched: &[PathBuf]) {
-        let repository = repository_root(project);
+        let repository = repository_root(project).map(|root| self.governing(root, searched));
         let outermost = || project.ancestors().filter(|above| searched.iter().any(|it| it == above)).last();
         if let Ok(tree) = self.tree(repository.or_else(outermost).unwrap_or(project), repository.is_some()) {
             self.walker.visit(self.walker.approach(&tree, project), false);
         }
+    }
+
+    /// The repository as part of which a search reads the one at `root`. That is another only for a submodule.
+    fn governing<'p>(&mut self, root: &'p Path, searched: &[PathBuf]) -> &'p Path {
+        let parent = root.parent().filter(|parent| searched.iter().any(|folder| parent.starts_with(folder)));
+        let Some(outer) = parent.and_then(repository_root) else { return root };
+        let outer = self.governing(outer, searched);
+        let tree = self.tree(outer, true);
+        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).is_governed_submodule()) { outer } else { root }
     }
 
     /// A file at none of the usual paths. `visit` is to its folder.

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use crate::base::Error;
-use crate::clients::FileKind;
+use crate::clients::{Client, FileKind};
 use crate::system::{Origin, System, Tree, repository_root};
 pub use arguments::absolute;
 use arguments::{Discovery, is_users};
@@ -55,17 +55,23 @@ impl Workspace {
             .home
             .as_deref()
             .filter(|_| reads_user_files || names_user_file())
-            .map(|home| Arc::new(Site::of_home(home, &system, &sites)));
+            .map(|home| Arc::new(Site::of_home(home, &system, &sites, None)));
         Ok(Self { system, sites, user, folders, named, shared_by_links: OnceLock::new() })
     }
 
     /// The projects that an earlier search of `folders` found, as they are now, with the user's files. It searches
-    /// nothing, so its cost does not depend on the size of the trees.
-    pub fn of_projects<'p>(projects: impl IntoIterator<Item = &'p Path>, folders: &[PathBuf], system: System) -> Self {
+    /// nothing, so its cost does not depend on the size of the trees. With a `client`, only its files are looked for in
+    /// the home folder.
+    pub fn of_projects<'p>(
+        projects: impl IntoIterator<Item = &'p Path>,
+        folders: &[PathBuf],
+        system: System,
+        client: Option<&Client>,
+    ) -> Self {
         let mut discovery = Discovery::new(&Origin::WorkingTree, &system);
         projects.into_iter().for_each(|project| discovery.add_project(project, folders));
         let sites = discovery.finish();
-        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system, &sites)));
+        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system, &sites, client)));
         Self { system, sites, user, folders: folders.to_vec(), named: Vec::new(), shared_by_links: OnceLock::new() }
     }
 

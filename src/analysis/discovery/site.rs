@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::routes::{self, MARKERS, Route};
 use crate::base::encoding::decode;
-use crate::clients::FileKind;
+use crate::clients::{Client, FileKind};
 use crate::system::{FileType, System, Tree, is_absent, is_not_checked_out, is_token_store};
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
@@ -104,9 +104,10 @@ impl Site {
     }
 
     /// Leaves out what is a project's file too, as where the home folder is a checkout.
-    pub(super) fn of_home(home: &Path, system: &System, projects: &[Arc<Self>]) -> Self {
+    pub(super) fn of_home(home: &Path, system: &System, projects: &[Arc<Self>], client: Option<&Client>) -> Self {
         let mut site = Self::new(&Arc::new(Tree::home(home, &system.buffers)), home, Scope::User, None);
-        let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = routes::from_home().partition(|it| it.name == STRAY_FOLDER);
+        let wanted = routes::from_home().filter(|route| client.is_none_or(|client| client.id == route.kind.client.id));
+        let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = wanted.partition(|it| it.name == STRAY_FOLDER);
         site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
         elsewhere.into_iter().for_each(|route| site.look_up(route, home));
         for project in projects.iter().filter(|project| project.root == home) {

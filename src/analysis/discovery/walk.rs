@@ -97,6 +97,12 @@ impl Pending {
         self.outer_sites().find(|outer| outer.taken.contains(path)).map(|outer| &*outer.root)
     }
 
+    /// A submodule comes with the repository, so that repository's policy and files govern it.
+    pub fn is_governed_submodule(&self) -> bool {
+        let is_governed = self.policy.is_some() || self.folder.file_name().is_some_and(|name| MARKERS.has(name));
+        is_governed && self.search.tree.has_submodule(&self.folder)
+    }
+
     fn is_listed_plugin(&self) -> bool {
         self.outer_sites().any(|outer| !outer.plugins.is_empty() && outer.plugins.contains_key(&self.folder))
     }
@@ -206,12 +212,9 @@ impl Walker<'_> {
             Err(error) => return self.fail(&visit, error),
         };
         let is_bare = listing.bare_signs == 3 && !tree.is_repository;
-        if (listing.has_git || is_bare) && !(tree.is_repository && visit.folder == tree.root) {
-            // A submodule comes with the repository, so that repository's policy and files govern it.
-            let is_governed = visit.policy.is_some() || visit.folder.file_name().is_some_and(|name| MARKERS.has(name));
-            if !(is_governed && tree.has_submodule(&visit.folder)) {
-                return self.enter_repository(&visit, is_bare);
-            }
+        let is_other = (listing.has_git || is_bare) && !(tree.is_repository && visit.folder == tree.root);
+        if is_other && !visit.is_governed_submodule() {
+            return self.enter_repository(&visit, is_bare);
         }
         visit.is_in_submodule |=
             (listing.has_git || !tree.is_on_disk()) && visit.policy.is_some() && tree.has_submodule(&visit.folder);
