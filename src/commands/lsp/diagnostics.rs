@@ -1,6 +1,6 @@
 //! A check's findings as diagnostics, and the record of which ones the editor has.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -85,11 +85,6 @@ pub fn of(session: &Session, mut loaded: Loaded) -> ByFile {
     let mut renderer = Renderer::new(session);
     report.findings.iter().for_each(|finding| add(finding.at.source.path.clone(), renderer.diagnostic(finding)));
     by_file
-}
-
-/// The files whose diagnostics are wholly known from `loaded`, when it has only some of the projects.
-pub fn settled_by(loaded: &Loaded) -> BTreeSet<PathBuf> {
-    loaded.workspace.sites.iter().flat_map(|site| &site.files).map(|found| found.path.clone()).collect()
 }
 
 /// An error at the top of a file, so that it does not look clean.

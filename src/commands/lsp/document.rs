@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::lines::Lines;
 use super::protocol::Change;
 use crate::base::encoding::{self, BOM, Encoding};
+use crate::clients::Client;
 use crate::system::System;
 
 #[derive(Default)]
@@ -25,8 +26,8 @@ pub struct Document {
 pub struct Role {
     /// `None` for one of the user's files.
     pub project: Option<PathBuf>,
-    /// Its project can be checked without the others.
-    pub stands_alone: bool,
+    /// Given where this client's files in the project and in the home folder are enough to check the file.
+    pub client: Option<&'static Client>,
 }
 
 impl Document {

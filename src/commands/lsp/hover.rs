@@ -24,6 +24,7 @@ fn of_rule(Spot { vocabulary, caret, .. }: &Spot) -> Option<String> {
 fn of_key(Spot { vocabulary, caret, .. }: &Spot) -> Option<String> {
     match (vocabulary.key(&caret.path, &caret.word), vocabulary) {
         _ if !caret.is_on_key() => None,
+        (_, Vocabulary::Client(kind)) if !kind.spec.is_modelled => None,
         (Some(key), _) => Some(key.about).filter(|about| !about.is_empty()),
         (None, Vocabulary::Client(kind)) if vocabulary.below_entry(&caret.path).is_some_and(<[_]>::is_empty) => {
             Some(format!("{} does not know this key in a server's entry.", kind.client.name))

@@ -14,6 +14,7 @@ use super::diagnostics::{self, ByFile, PAGE_SCHEME, Published};
 use super::protocol::{Abilities, AboutDocument, Change, uris};
 use super::query::Query;
 use super::session::Session;
+use super::watch::Watched;
 use super::wire::{self, Refusal};
 use super::{Event, actions, completion, hover, survive, watch};
 use crate::analysis::discovery::Workspace;
@@ -28,6 +29,7 @@ pub struct Server {
     session: Session,
     abilities: Abilities,
     published: Published,
+    watched: Watched,
     /// Documents whose latest text has had no answer.
     edited: BTreeSet<PathBuf>,
     full_check_due: Option<Instant>,
@@ -43,6 +45,7 @@ impl Server {
             session,
             abilities: Abilities::default(),
             published: Published::default(),
+            watched: Watched::default(),
             edited: BTreeSet::new(),
             full_check_due: None,
             wants_search: false,
@@ -130,10 +133,7 @@ impl Server {
 
     fn note(&mut self, method: &str, params: Value) {
         match method {
-            "initialized" => {
-                watch::register(&self.session, self.abilities);
-                self.wants_search = true;
-            }
+            "initialized" => self.wants_search = true,
             "workspace/didChangeWorkspaceFolders" => {
                 self.session.change_folders(uris(&params["event"]["added"]), uris(&params["event"]["removed"]));
                 self.wants_search = true;
@@ -164,6 +164,12 @@ impl Server {
             ("textDocument/didChange", Some(document)) => {
                 document.version = sent.version;
                 content_changes.into_iter().for_each(|change| document.apply(change));
+                // A manifest becomes a client's file by what is typed into it.
+                if document.role.is_none() {
+                    self.session.identify(&path);
+                }
+                // The full check waits for a pause in the typing.
+                self.full_check_due = None;
                 self.edited.insert(path);
             }
             ("textDocument/didSave", Some(document)) => {
@@ -191,7 +197,7 @@ impl Server {
     pub fn catch_up(&mut self) {
         while let Some(path) = self.edited.first().cloned() {
             match self.session.documents.get(&path).and_then(|document| document.role.as_ref()) {
-                Some(role) if role.stands_alone => self.check_project(&path),
+                Some(role) if role.client.is_some() => self.check_file(&path),
                 Some(_) => self.check_all(),
                 None => self.published.repeat(&self.session, &path),
             }
@@ -205,18 +211,14 @@ impl Server {
         }
     }
 
-    fn check_project(&mut self, edited: &Path) {
-        let checked = survive(|| {
-            let loaded = self.session.load_around(edited, None);
-            (diagnostics::settled_by(&loaded), diagnostics::of(&self.session, loaded))
-        });
-        let (mut settled, found) = checked.unwrap_or_else(|| (BTreeSet::new(), failed([edited])));
-        settled.insert(edited.to_owned());
-        self.publish(settled, found);
+    fn check_file(&mut self, path: &Path) {
+        let checked = survive(|| diagnostics::of(&self.session, self.session.load_around(path, None)));
+        self.publish([path.to_owned()].into(), checked.unwrap_or_else(|| failed([path])));
     }
 
     fn check_all(&mut self) {
         self.full_check_due = None;
+        self.watched.update(&self.session, self.abilities);
         let session = &mut self.session;
         // An editor may stay open past the day on which an exception expires.
         session.disk.today = System::real(None).map_or(session.disk.today, |now| now.today);

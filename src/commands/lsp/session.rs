@@ -9,6 +9,7 @@ use url::Url;
 use super::document::{Document, Role};
 use crate::analysis::discovery::{self, Site, Workspace};
 use crate::analysis::{PolicyFiles, PolicyStore, Project, Scan, UnusablePolicy};
+use crate::clients::Client;
 use crate::lint::{Check, Report, Rule, UserFiles};
 use crate::model::Targets;
 use crate::model::lock::LOCK_FILE;
@@ -88,17 +89,18 @@ impl Session {
     pub fn identify(&mut self, path: &Path) {
         let folders = self.folders();
         let above = path.ancestors().skip(1).take(DEEPEST_FILE);
-        let top =
-            system::repository_root(path).or(folders.iter().map(PathBuf::as_path).find(|it| path.starts_with(it)));
-        let above = above.filter(|folder| top.is_none_or(|top| folder.starts_with(top)));
+        let repository = system::repository_root(path);
+        let tops: Vec<_> =
+            folders.iter().map(PathBuf::as_path).chain(repository).filter(|top| path.starts_with(top)).collect();
+        let above = above.filter(|folder| tops.is_empty() || tops.iter().any(|top| folder.starts_with(top)));
         let mut system = self.disk.clone();
-        system.buffers.insert(path.to_owned(), "");
-        let workspace = Workspace::of_projects(above, &folders, system);
+        self.documents.get(path).inspect(|document| system.buffers.insert(path.to_owned(), &document.text));
+        let workspace = Workspace::of_projects(above, &folders, system, None);
 
         let is_organisations = self.policy_files.organisation.as_deref() == Some(path);
         let is_users = workspace.user.iter().any(|site| has_file(site, path));
         let role = match workspace.sites.iter().find_map(|site| role_in(site, path)) {
-            _ if is_users || is_organisations => Some(Role { project: None, stands_alone: false }),
+            _ if is_users || is_organisations => Some(Role { project: None, client: None }),
             role => role,
         };
         if let Some(document) = self.documents.get_mut(path) {
@@ -110,14 +112,11 @@ impl Session {
     /// The projects that an edit to `path` bears on. `fixed` stands in for the editor's text of that file.
     pub fn load_around(&self, path: &Path, fixed: Option<&str>) -> Loaded {
         let role = self.documents.get(path).and_then(|document| document.role.as_ref());
-        self.load(
-            role.filter(|role| role.stands_alone).and_then(|role| role.project.as_deref()),
-            fixed.map(|text| (path, text)),
-        )
+        self.load(role.and_then(|role| role.project.as_deref().zip(role.client)), fixed.map(|text| (path, text)))
     }
 
-    /// One project, or else all of them.
-    pub fn load(&self, only: Option<&Path>, fixed: Option<(&Path, &str)>) -> Loaded {
+    /// One project with one client's files in the home folder, or else everything.
+    pub fn load(&self, only: Option<(&Path, &Client)>, fixed: Option<(&Path, &str)>) -> Loaded {
         let mut system = self.disk.clone();
         fixed.inspect(|(path, text)| system.buffers.insert(path.to_path_buf(), text));
         for (path, document) in self.documents.iter().filter(|(path, _)| fixed.is_none_or(|(own, _)| own != *path)) {
@@ -154,13 +153,14 @@ impl Session {
         own.chain(self.policy_files.organisation.as_deref()).any(|policy| policy == path)
     }
 
-    fn workspace(&self, only: Option<&Path>, system: System) -> Workspace {
+    fn workspace(&self, only: Option<(&Path, &Client)>, system: System) -> Workspace {
         let open = self.documents.values().filter_map(|document| document.role.as_ref()?.project.as_deref());
         let projects: BTreeSet<&Path> = match only {
-            Some(project) => [project].into(),
+            Some((project, _)) => [project].into(),
             None => self.found.iter().flatten().map(PathBuf::as_path).chain(open).collect(),
         };
-        let mut workspace = Workspace::of_projects(projects.iter().copied(), &self.folders(), system);
+        let client = only.map(|(_, client)| client);
+        let mut workspace = Workspace::of_projects(projects.iter().copied(), &self.folders(), system, client);
         // Naming what was looked at tells the check that there may be more, so it calls no exception unused.
         if only.is_some() || self.found.is_none() || self.folders.is_empty() {
             let named = projects.into_iter().chain(self.disk.home.as_deref());
@@ -194,9 +194,9 @@ fn has_file(site: &Site, path: &Path) -> bool {
 }
 
 fn role_in(site: &Site, path: &Path) -> Option<Role> {
-    let is_policy = site.policy.as_deref() == Some(path);
     // What a root without servers lacks depends on whether any project below it has some.
     let is_bare_root = site.root == site.tree.root && !site.has_servers();
-    (is_policy || has_file(site, path) || path == site.root.join(LOCK_FILE))
-        .then(|| Role { project: Some(site.root.clone()), stands_alone: !is_policy && !is_bare_root })
+    let client = site.files.iter().find(|found| found.path == path && !is_bare_root).map(|found| found.kind.client);
+    (has_file(site, path) || site.policy.as_deref() == Some(path) || path == site.root.join(LOCK_FILE))
+        .then(|| Role { project: Some(site.root.clone()), client })
 }

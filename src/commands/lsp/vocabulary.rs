@@ -34,6 +34,7 @@ impl Vocabulary {
     /// The keys of the object at `path`.
     pub fn keys(self, path: &[String]) -> Vec<Word> {
         match (self, self.below_entry(path)) {
+            (Self::Client(kind), _) if !kind.spec.is_modelled => Vec::new(),
             (Self::Client(kind), Some(below)) => keys::in_entry(kind.client, below),
             (Self::Client(kind), None) => keys::in_file(kind, path),
             (Self::Policy, _) => schema_at(path).map(policy_keys).unwrap_or_default(),

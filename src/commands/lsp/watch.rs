@@ -13,16 +13,35 @@ use crate::analysis::discovery::POLICY_FILE;
 use crate::clients::FileKind;
 use crate::model::lock::LOCK_FILE;
 
+const METHOD: &str = "workspace/didChangeWatchedFiles";
 /// The protocol's `WatchKind`.
 const CHANGED: u8 = 2;
 const CREATED_OR_DELETED: u8 = 1 | 4;
 /// Files that rules read beside the clients' own.
 const CONSULTED: [&str; 4] = [".env*", "*.env", ".gitignore", "package.json"];
 
-pub fn register(session: &Session, abilities: Abilities) {
-    if !abilities.watches_files {
-        return;
+/// The watchers that the editor has been given.
+#[derive(Default)]
+pub struct Watched(Vec<Value>);
+
+impl Watched {
+    pub fn update(&mut self, session: &Session, abilities: Abilities) {
+        let Some(wanted) = abilities.watches_files.then(|| watchers(session, abilities)).filter(|it| *it != self.0)
+        else {
+            return;
+        };
+        let mut registration = json!({ "id": METHOD, "method": METHOD });
+        if !self.0.is_empty() {
+            // The misspelling is the protocol's.
+            wire::request("client/unregisterCapability", json!({ "unregisterations": [registration] }));
+        }
+        registration["registerOptions"] = json!({ "watchers": wanted });
+        wire::request("client/registerCapability", json!({ "registrations": [registration] }));
+        self.0 = wanted;
     }
+}
+
+fn watchers(session: &Session, abilities: Abilities) -> Vec<Value> {
     let names = FileKind::all().flat_map(FileKind::project_paths).filter_map(|path| path.rsplit('/').next());
     let names: BTreeSet<_> = names.chain([POLICY_FILE, LOCK_FILE]).chain(CONSULTED).collect();
     let mut watchers: Vec<_> =
@@ -31,11 +50,13 @@ pub fn register(session: &Session, abilities: Abilities) {
     watchers.push(json!({ "globPattern": "**/*", "kind": CREATED_OR_DELETED }));
     if abilities.watches_outside_folders {
         let in_home = FileKind::all().filter_map(|kind| Some(session.disk.home.as_ref()?.join(kind.spec.user?.here())));
-        watchers.extend(in_home.chain(session.policy_files.organisation.clone()).filter_map(|path| of_one_file(&path)));
+        let outside: Vec<_> = in_home.chain(session.policy_files.organisation.clone()).collect();
+        // An editor can watch only in a folder that exists.
+        let nearest =
+            outside.iter().filter_map(|path| path.ancestors().find(|it| it.parent().is_some_and(Path::is_dir)));
+        watchers.extend(nearest.collect::<BTreeSet<_>>().into_iter().filter_map(of_one_file));
     }
-    let method = "workspace/didChangeWatchedFiles";
-    let registration = json!({ "id": method, "method": method, "registerOptions": { "watchers": watchers } });
-    wire::request("client/registerCapability", json!({ "registrations": [registration] }));
+    watchers
 }
 
 /// A pattern with a slash would make the editor watch all of the home folder.
@@ -50,6 +71,10 @@ pub fn may_change_projects(changes: &Value) -> bool {
     let telling: BTreeSet<_> = parts.chain([POLICY_FILE, ".git"]).collect();
     changes.as_array().into_iter().flatten().any(|change| {
         let name = change["uri"].as_str().and_then(|uri| uri.rsplit('/').next()).unwrap_or_default();
-        name == ".gitignore" || (change["type"] != CHANGED && telling.contains(name))
+        name == ".gitignore" || (change["type"] != CHANGED && telling.iter().any(|part| fits(part, name)))
     })
+}
+
+fn fits(part: &str, name: &str) -> bool {
+    part.strip_prefix('*').map_or(part == name, |ending| name.ends_with(ending))
 }

@@ -77,11 +77,11 @@ pub fn reply(id: &Value, outcome: Result<Value, Refusal>) {
 }
 
 fn send(message: &Value) {
-    let body = message.to_string();
+    // Standard output is flushed at each line end, so this one makes the whole message one write.
+    let body = format!("{message}\n");
     let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-    let mut out = io::stdout().lock();
     // An editor that has gone closes the input too, and that ends the server.
-    let _ = out.write_all(framed.as_bytes()).and_then(|()| out.flush());
+    let _ = io::stdout().write_all(framed.as_bytes());
 }
 
 impl Refusal {

@@ -1,5 +1,6 @@
 use std::fs;
 
+use mcpolicy::clients::FileKind;
 use mcpolicy::lint::RULES;
 use serde_json::{Value, json};
 
@@ -173,7 +174,10 @@ fn a_project_that_comes_or_goes_on_disk_is_noticed() {
     let (sandbox, name) = (Sandbox::new(), "new/.cursor/mcp.json");
     let mut editor = Editor::start(&sandbox);
     let registration = editor.heard.iter().find(|it| it["method"] == "client/registerCapability").unwrap().to_string();
-    assert!(registration.contains("**/mcp.json") && registration.contains("home/.cursor"), "{registration}");
+    assert!(
+        registration.contains("**/mcp.json") && registration.contains(r#"home","pattern":".cursor""#),
+        "{registration}"
+    );
     sandbox.write(name, insecure());
     editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [{ "uri": editor.uri(name), "type": 1 }] }));
     editor.await_codes(name, &["insecure-url"]);
@@ -192,4 +196,37 @@ fn a_folder_that_is_opened_through_a_link_keeps_the_editors_paths() {
     assert_eq!(codes(editor.shown("link/.cursor/mcp.json")), ["insecure-url"]);
     assert!(editor.type_in("link/.cursor/mcp.json", &config(command("acme"))).is_empty());
     assert_eq!(editor.diagnostics.len(), 1);
+}
+
+#[test]
+fn plugins_and_submodules_are_judged_as_check_judges_them() {
+    let denied = config(command("acme"));
+    let inner = Sandbox::with(&[("app/.cursor/mcp.json", &denied), (MCP, &denied)]);
+    let sandbox = Sandbox::with(&[
+        (POLICY, "[[deny]]\ncommand = 'acme'"),
+        (".claude-plugin/marketplace.json", r#"{ "plugins": [{ "name": "p", "source": "./plugins/p" }] }"#),
+        ("plugins/p/.mcp.json", &denied),
+    ]);
+    sandbox.git(&format!("-c protocol.file.allow=always submodule add -q {} sub", inner.commit().path("").display()));
+    let mut editor = Editor::start(&sandbox);
+    let expected = by_check(&sandbox, &editor);
+    for name in ["plugins/p/.mcp.json", "sub/app/.cursor/mcp.json"] {
+        assert_eq!(codes(&editor.type_in(name, &denied)), ["server-denied"], "{name}");
+        assert_eq!(by_server(&editor), expected);
+    }
+    let manifest = "other/.claude-plugin/plugin.json";
+    assert!(editor.type_in(manifest, "{}").is_empty());
+    assert_eq!(codes(&editor.type_in(manifest, &denied)), ["server-denied"]);
+}
+
+#[test]
+fn the_extension_sends_every_file_that_is_read() {
+    let extension = include_str!("../../../editors/vscode/extension.js");
+    let (_, rest) = extension.split_once("const FILES = ").unwrap();
+    let patterns: Vec<&str> = serde_json::from_str(rest.split_once(';').unwrap().0).unwrap();
+    let clients = FileKind::all().flat_map(|kind| kind.project_paths().chain(kind.user_paths()));
+    for path in clients.chain([POLICY, "mcpolicy.lock"]) {
+        let fits = |pattern: &&str| globset::Glob::new(pattern).unwrap().compile_matcher().is_match(path);
+        assert!(patterns.iter().any(fits), "add {path} to FILES in editors/vscode/extension.js");
+    }
 }

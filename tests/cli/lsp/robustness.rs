@@ -94,3 +94,20 @@ fn no_answer_has_a_secret() {
     let heard = json!(editor.heard).to_string();
     assert!(heard.contains("--token ••••") && !heard.contains(&secret));
 }
+
+#[test]
+fn no_server_is_started_or_contacted() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let remote = json!({ "url": format!("http://{}/mcp", listener.local_addr().unwrap()) });
+    let text = servers(json!({ "local": command("git|init|started"), "remote": remote }));
+    let sandbox = Sandbox::with(&[(MCP, &text)]);
+    let mut editor = Editor::start(&sandbox);
+    editor.type_in(MCP, &text);
+    for name in ["local", "remote"] {
+        assert!(editor.ask_at("hover", MCP, text.find(name).unwrap()).is_object());
+    }
+    editor.actions(MCP, json!({}));
+    editor.quit();
+    assert!(!sandbox.path("started").exists() && listener.accept().is_err());
+}
