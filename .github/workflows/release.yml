@@ -97,6 +97,7 @@ jobs:
           pattern: build-*
           merge-multiple: true
           path: target/builds
+      - run: editors/vscode/pack target/builds target/dist
       - run: .ci/bundle target/builds target/dist
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
