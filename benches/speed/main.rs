@@ -2,6 +2,7 @@
 //!
 //! Each peer is compared if it is on the PATH. Peak memory needs GNU time at /usr/bin/time.
 
+mod lsp;
 mod measure;
 mod slow_server;
 mod workloads;
@@ -148,7 +149,7 @@ fn main() {
         return slow_server::serve();
     }
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, table) in [("peers", peers as fn()), ("commands", commands), ("probe", probe)] {
+    for (name, table) in [("peers", peers as fn()), ("commands", commands), ("probe", probe), ("lsp", lsp::tables)] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             table();
         }

@@ -11,7 +11,8 @@ use crate::sandbox::{ROOT, Sandbox, files_in};
 
 fn pages() -> Vec<PathBuf> {
     let top = ["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name));
-    top.into_iter().chain(files_in(&Path::new(ROOT).join("docs"))).collect()
+    let all = top.into_iter().chain(files_in(&Path::new(ROOT).join("docs")));
+    all.filter(|file| file.extension().is_some_and(|extension| extension == "md")).collect()
 }
 
 #[track_caller]
