@@ -1,5 +1,6 @@
 //! What the advisories say of the packages that a server runs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ pub struct Risk {
 impl Risk {
     /// Includes the packages that only may run, where the command line is not fully understood.
     pub fn in_launch(launch: &Launch, known: Advisories) -> Vec<Self> {
-        let mut risks = Vec::<Self>::new();
+        let (mut risks, mut seen) = (Vec::new(), BTreeSet::new());
         for package in launch.packages.iter().chain(&launch.suspects) {
             let affecting = known.affecting(package);
             if affecting.is_empty() || catalog::says(package, Fact::Generic) {
@@ -43,8 +44,7 @@ impl Risk {
             let is_malware = flaws.iter().any(|advisory| advisory.kind == AdvisoryKind::Malicious);
             let flaw = if is_malware { RiskKind::Malware } else { RiskKind::Vulnerable };
             for (kind, advisories) in [(flaw, flaws), (RiskKind::Archived, archived)] {
-                let is_known = |risk: &Self| risk.kind == kind && risk.package.spec.span() == package.spec.span();
-                if !advisories.is_empty() && !risks.iter().any(is_known) {
+                if !advisories.is_empty() && seen.insert((kind, package.spec.span().start)) {
                     let upgrade = known.upgrade(package).filter(|_| kind == RiskKind::Vulnerable);
                     risks.push(Self { kind, package: package.clone(), advisories, upgrade });
                 }

@@ -94,7 +94,8 @@ impl Use<'_> {
     }
 
     fn arrival(&self, pattern: &str) -> Arrival<'_> {
-        Flow::of(self.cx.server).map_or(Arrival::Never, |flow| flow.arrival(|name| catalog::matches(pattern, name)))
+        let Some(flow) = Flow::of(self.cx.server) else { return Arrival::Never };
+        flow.arrival(flow.names().find(|name| catalog::matches(pattern, name)).unwrap_or(pattern))
     }
 
     /// How sure it is that the server starts without, and where. The variable may come from outside the entry.

@@ -14,11 +14,13 @@ const BEARER: &str = "bearer";
 const WHOLE_HEADER_WORDS: [&str; 3] = ["HEADER", "AUTHORIZATION", "BASIC"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
+    // Of several, the last one is sent.
+    let mut sent = None;
     for Setting { name, value } in cx.server.headers.iter().cloned().chain(bridged_headers(cx.server)) {
         let lower = name.raw().to_ascii_lowercase();
         let has_scheme = value.raw().to_ascii_lowercase().starts_with(BEARER);
         if lower == AUTHORIZATION {
-            authorization(cx.server, out, &value);
+            sent = Some(value);
         } else if lower.contains([' ', ':']) {
             out.note(&name, "a header's name cannot hold a space or a colon")
                 .help("Keep the name alone in the key, and put the rest in the value.");
@@ -30,6 +32,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 .help("Name the header `Authorization`, and start its value with `Bearer` and a space.");
         }
     }
+    sent.inspect(|value| authorization(cx.server, out, value));
 }
 
 fn bridged_headers(server: &Server) -> impl Iterator<Item = Setting> {

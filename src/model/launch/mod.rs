@@ -137,7 +137,9 @@ impl Launch {
 
     /// The packages that are known to run, and not merely suspected to, each with the arguments that it gets.
     pub fn running(&self) -> impl Iterator<Item = (&Package, &[Text])> {
-        let asked_for = self.packages.iter().filter_map(|package| {
+        /// A real launch has one or two. This bounds the work on any input.
+        const MOST: usize = 16;
+        let asked_for = self.packages.iter().take(MOST).filter_map(|package| {
             let names_it = |word: &Text| word.span().overlaps(package.spec.span());
             let step = self.steps.iter().rfind(|step| names_it(&step.program) || step.args.iter().any(names_it))?;
             Some((package, if names_it(&step.program) { &step.args[..] } else { &step.rest[..] }))

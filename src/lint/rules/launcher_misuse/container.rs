@@ -144,7 +144,7 @@ fn loopback(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &Step) {
     let settings = cx.server.env.iter().chain(&launch.assignments).filter(|setting| is_candidate(&setting.value));
     let arriving = settings.filter_map(|setting| {
         let name = setting.name.raw().to_ascii_uppercase();
-        let arrives = matches!(flow.arrival(|it| setting.name == *it), Arrival::Given(_));
+        let arrives = matches!(flow.arrival(setting.name.raw()), Arrival::Given(_));
         (arrives && !OWN_ADDRESS_WORDS.iter().any(|word| name.contains(word))).then_some(&setting.value)
     });
     let hosts = arriving.chain(step.rest.iter().filter(|word| word.raw().contains("://"))).filter_map(|value| {

@@ -1,31 +1,55 @@
 mod stranded;
-mod undefined;
+mod unfed;
+mod uninherited;
+mod vault;
 
 use crate::base::prose;
 use crate::clients::Inherited;
 use crate::lint::{Depth, Rule, ServerContext, Sink};
 use crate::model::flow::Flow;
+use crate::model::launch::shell::Shell;
 use crate::model::launch::{Family, Step};
-use crate::model::{Launch, Severity, Surfaces, Systems, Targets};
+use crate::model::{Launch, Server, Severity, Surfaces, Systems, Targets};
+use crate::syntax::Text;
 use crate::values::path;
+use crate::values::template::{Form, Variable};
 
 pub const RULE: Rule = rule!("missing-environment").on_server(check).at_risk().depth(Depth::Advice);
 
+const NAMES_SHOWN: usize = 8;
 /// What `cmd`, PowerShell and batch files need to find and start programs.
 const WRAPPER_NEEDS: [&str; 2] = ["PATHEXT", "ComSpec"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    undefined::references(cx, out);
-    undefined::vault_references(cx, out);
+    unfed::check(cx, out);
+    vault::check(cx, out);
     let (Some(launch), Some(flow)) = (cx.server.launch(), Flow::of(cx.server)) else { return };
-    stranded::check(cx, out, launch, flow);
+    stranded::check(cx, out, launch, &flow);
     for runtime in cx.client.runtimes {
-        undefined::not_inherited(cx, out, launch, flow, runtime);
+        uninherited::check(cx, out, launch, &flow, runtime);
         // With an env file, another rule names what is missing.
         if let Some(inherited) = runtime.inherits.as_ref().filter(|_| cx.server.env_file.is_none()) {
             windows_wrapper(cx, out, launch, inherited, runtime.surfaces);
         }
     }
+}
+
+/// Whether a shell on the user's machine, or a bridge, fills in this variable if the client leaves it as it is.
+fn is_filled_in_later(launch: &Launch, text: &Text, variable: &Variable) -> bool {
+    let span = text.span_of(variable.range.clone());
+    let in_header = || {
+        let words = launch.step(Family::McpRemote).map_or(&[][..], |bridge| &bridge.args);
+        let before = &words[..words.partition_point(|word| word.span().end <= span.start)];
+        before.last().is_some_and(|word| *word == *"--header")
+    };
+    !launch.is_remote_at(span)
+        && (launch.shells_at(span).any(|shell| shell == Shell::Posix) || (variable.form == Form::Braced && in_header()))
+}
+
+/// The word that names each env file of the entry or its wrappers, and the file's path.
+fn loaded_files(server: &Server) -> impl Iterator<Item = (&Text, &str)> {
+    let by_wrappers = server.launch().into_iter().flat_map(Launch::env_files);
+    server.env_file.iter().map(|file| (file, file.raw())).chain(by_wrappers)
 }
 
 fn windows_wrapper(cx: &ServerContext, out: &mut Sink, launch: &Launch, inherited: &Inherited, surfaces: Surfaces) {

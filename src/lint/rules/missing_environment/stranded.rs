@@ -1,5 +1,6 @@
 //! Variables that the entry defines, and that never arrive.
 
+use super::NAMES_SHOWN;
 use crate::base::prose;
 use crate::lint::{Safety, ServerContext, Sink};
 use crate::model::flow::Flow;
@@ -9,9 +10,7 @@ use crate::secrets;
 use crate::syntax::Text;
 use crate::syntax::edit::{self, Edit};
 
-const NAMES_SHOWN: usize = 8;
-
-pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, flow: Flow) {
+pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, flow: &Flow) {
     match (flow.boundary, launch.step(Family::McpRemote)) {
         // A line of Docker's env file may name a variable to pass on.
         (Some(boundary), _) if boundary.has(Role::EnvFile) => {}
