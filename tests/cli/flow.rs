@@ -204,6 +204,40 @@ fn each_option_must_reach_the_program_that_it_is_for() {
 }
 
 #[test]
+fn a_launcher_must_be_given_what_it_can_run() {
+    const BROKEN: &str = "error launcher-misuse";
+    const MISUSE: &str = "warning launcher-misuse";
+    expect(
+        CLAUDE,
+        &[
+            (BROKEN, "npx -y", command("uvx|@acme/a")),
+            (BROKEN, "uvx", command("npx|a==1.0")),
+            (BROKEN, "`node`", command("python3|a.js")),
+            (BROKEN, "`npx`", command("npm|-y|@acme/a")),
+            (BROKEN, "`run`", command("uv|--directory|.|a.py")),
+            (BROKEN, "`run`", command("docker|-i|--rm|acme/a:1")),
+            (BROKEN, "module's name", command("python|-m|a.py")),
+            (BROKEN, "Remove it", command("uv|uv|run|a")),
+            (MISUSE, "listens on a port", command("uvx|a|--transport|sse")),
+            (MISUSE, "listens on a port", command("docker|run|-i|-e|MCP_TRANSPORT=http|acme/a:1")),
+            (MISUSE, "only once", command("docker|run|-i|--name|a|acme/a:1")),
+        ],
+    );
+    expect_nothing(
+        CLAUDE,
+        &[
+            command("npx|a@==1.0.0"),
+            command("python|-m|tools.server"),
+            command("npx|node|a.js"),
+            command("uvx|a|--transport=stdio"),
+            command("uvx|mcp-proxy|--transport|sse|${A}"),
+            command("connect|--transport|http|https://a.example/mcp"),
+            command("docker|run|-i|--rm|--name|a|acme/a:1"),
+        ],
+    );
+}
+
+#[test]
 fn a_banner_depends_on_the_package_manager_s_version() {
     for (line, manager, fails) in
         [("pnpm|run|a", "pnpm@10.1.0", true), ("pnpm|run|a", "pnpm@12.0.0", false), ("yarn|a", "yarn@4.1.0", false)]

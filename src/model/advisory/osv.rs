@@ -114,12 +114,12 @@ impl Record {
 
 impl Name {
     fn normalised(self) -> Option<(Ecosystem, &'static str)> {
-        let ecosystem = match self.ecosystem.to_ascii_lowercase().as_str() {
+        let ecosystem = match self.ecosystem.trim().to_ascii_lowercase().as_str() {
             "npm" => Ecosystem::Npm,
             "pypi" => Ecosystem::Pypi,
             _ => return None,
         };
-        Some((ecosystem, keep(&ecosystem.normalise(&self.name))))
+        Some((ecosystem, keep(&ecosystem.normalise(self.name.trim()))))
     }
 }
 

@@ -31,6 +31,7 @@ pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &Step) {
     quoted_values(cx, out, step);
     if step.family == Family::DockerRun {
         loopback(cx, out, launch, step);
+        fixed_name(out, launch, step);
         // Otherwise the arguments belong to a launcher in the container.
         if launch.steps.iter().all(|step| step.on_host) {
             after_image(out, step, image);
@@ -57,6 +58,15 @@ fn input(cx: &ServerContext, out: &mut Sink, step: &Step, image: &Text) {
     } else if let Some(flag) = tty {
         out.warning(&flag.name, "`-t` asks for a terminal, and a client gives a server none")
             .help("Use `-i` without `-t`.");
+    }
+}
+
+fn fixed_name(out: &mut Sink, launch: &Launch, step: &Step) {
+    // A script may remove the old container, or make up a name.
+    let is_cleared = !launch.scripts.is_empty() || step.flags_named(&["--rm", "--replace"]).next().is_some();
+    if let Some(flag) = step.flags_named(&["--name"]).next().filter(|_| !is_cleared) {
+        out.warning(&flag.name, "the stopped container keeps this name, so the server starts only once")
+            .help("Remove `--name`, and add `--rm`.");
     }
 }
 

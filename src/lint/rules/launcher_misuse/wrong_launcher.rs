@@ -1,0 +1,63 @@
+//! A launcher that is given something which it cannot run.
+
+use crate::lint::Sink;
+use crate::model::launch::{Family, Role, Step};
+use crate::model::{Ecosystem, Launch};
+use crate::syntax::Text;
+use crate::values::path;
+
+const JAVASCRIPT: &[&str] = &["js", "mjs", "cjs", "ts"];
+
+pub fn check(out: &mut Sink, launch: &Launch) {
+    let in_steps = launch.steps.iter().find_map(|step| repeated(step).or_else(|| wrong_operand(step)));
+    if let Some((at, message, help)) = in_steps.or_else(|| wrong_registry(launch)) {
+        out.error(at, message).help(help);
+    }
+}
+
+/// Where, what is wrong, and the cure.
+type Fault<'t> = (&'t Text, String, &'static str);
+
+fn repeated(step: &Step) -> Option<Fault<'_>> {
+    let program = path::program_name(step.program.raw());
+    let takes_no_command = matches!(step.launcher, "uv" | "docker" | "npm" | "node" | "python" | "uvx");
+    let again = step.args.first().filter(|first| takes_no_command && **first == *program)?;
+    Some((again, format!("`{again}` is both the command and its first argument"), "Remove it from `args`."))
+}
+
+fn wrong_operand(step: &Step) -> Option<Fault<'_>> {
+    let module = step.flags.iter().find(|flag| flag.role == Role::Module).and_then(|flag| flag.value.as_ref());
+    if let Some(module) = module.filter(|it| it.raw().contains(path::SEPARATORS) || it.raw().ends_with(".py")) {
+        let help = "Remove `-m`, or write the module's name, as in `tools.server`.";
+        return Some((module, "`-m` takes a module's name, and not a file".to_owned(), help));
+    }
+    let target = step.target.as_ref()?;
+    let is_file = |extensions| path::has_extension(target.raw(), extensions);
+    let has_flag = |names| step.flags_named(names).next().is_some();
+    let is_package = target.raw().starts_with('@') || target.raw().contains("mcp-") || target.raw().contains("-mcp");
+    let help = match step.launcher {
+        "node" if is_file(&["py"]) => "Run it with `python` or `uv run`.",
+        "python" if is_file(JAVASCRIPT) => "Run it with `node`.",
+        "node" if has_flag(&["-y"]) => "Write `npx` in its place.",
+        "npm" if is_package => "Write `npx` in its place.",
+        "uv" if is_file(&["py"]) => "Put `run` before the script.",
+        "uv" if is_package => "Write `uvx` in its place, or put `run` first.",
+        "docker" if step.family == Family::Plain && has_flag(&["-i", "-it", "--rm"]) => "Put `run` before the options.",
+        _ => return None,
+    };
+    Some((&step.program, format!("`{}` cannot run `{target}` like this", step.program), help))
+}
+
+fn wrong_registry(launch: &Launch) -> Option<Fault<'_>> {
+    launch.packages.iter().find_map(|package| {
+        let spec = package.spec.raw();
+        let (kind, help) = match package.ecosystem {
+            Ecosystem::Pypi if spec.starts_with('@') && spec.contains('/') => ("an npm", "Run it with `npx -y`."),
+            Ecosystem::Npm if package.name.contains("==") && !package.is_foreign => {
+                ("a Python", "Run it with `uvx`. For an npm package, write `@` before the version.")
+            }
+            _ => return None,
+        };
+        Some((&package.spec, format!("`{}` is written as {kind} package", package.spec), help))
+    })
+}
