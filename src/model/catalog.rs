@@ -24,6 +24,12 @@ pub enum Fact {
     Command,
     /// Many packages install a command of this name, so it says nothing about which one runs.
     Generic,
+    /// Anyone can get a host under this domain.
+    OpenDomain,
+    /// Anyone can publish images on this registry.
+    OpenRegistry,
+    /// A name for the registry of images that name none.
+    DefaultRegistry,
 }
 
 pub struct Row {
@@ -63,8 +69,9 @@ pub enum Term {
 enum Subject {
     Package(Ecosystem),
     Command,
+    Host,
     /// With its path, which has no `/` at the end.
-    Host(&'static str),
+    Url(&'static str),
 }
 
 #[derive(Default)]
@@ -83,17 +90,27 @@ static INDEX: LazyLock<Index> = LazyLock::new(Index::build);
 pub fn about_package(package: &Package) -> impl Iterator<Item = &'static Row> {
     let is_about =
         |subject| subject == Subject::Package(package.ecosystem) || (subject == Subject::Command && package.is_command);
-    INDEX.named(&package.name).filter(move |(subject, _)| is_about(*subject) && !package.is_foreign).map(|(_, row)| row)
+    INDEX.named(&package.name, move |subject| is_about(subject) && !package.is_foreign)
 }
 
 pub fn about_endpoint(endpoint: &Endpoint) -> impl Iterator<Item = &'static Row> {
     let path = endpoint.path.trim_end_matches('/');
-    let is_about = move |subject| matches!(subject, Subject::Host(pattern) if matches(pattern, path));
-    INDEX.named(&endpoint.host).filter(move |(subject, _)| is_about(*subject)).map(|(_, row)| row)
+    let is_about = move |subject| matches!(subject, Subject::Url(pattern) if matches(pattern, path));
+    INDEX.named(&endpoint.host, is_about)
 }
 
 pub fn says(package: &Package, fact: Fact) -> bool {
     about_package(package).any(|row| row.fact == fact)
+}
+
+pub fn says_of_host(host: &str, fact: Fact) -> bool {
+    INDEX.named(host, |subject| subject == Subject::Host).any(|row| row.fact == fact)
+}
+
+/// The hosts of which the table says this.
+pub fn hosts(fact: Fact) -> impl Iterator<Item = &'static str> {
+    let subjects = ROWS.iter().filter(move |row| row.fact == fact).flat_map(|row| row.subjects.split(' '));
+    subjects.filter_map(|subject| subject.strip_prefix("host:"))
 }
 
 /// The well-known package that installs this command.
@@ -130,6 +147,9 @@ impl Row {
             "serves-files" => Fact::ServesFiles,
             "command" => Fact::Command,
             "generic" => Fact::Generic,
+            "open-domain" => Fact::OpenDomain,
+            "open-registry" => Fact::OpenRegistry,
+            "default-registry" => Fact::DefaultRegistry,
             _ => return None,
         };
         let (when, confirmed) = (when.and_then(Term::parse), confirmed == Some("yes"));
@@ -186,7 +206,10 @@ impl Subject {
     fn parse(text: &'static str) -> Option<(Self, &'static str)> {
         if let Some(address) = text.strip_prefix("https://") {
             let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
-            return Some((Self::Host(path), host));
+            return Some((Self::Url(path), host));
+        }
+        if let Some(host) = text.strip_prefix("host:") {
+            return Some((Self::Host, host));
         }
         let package = || Ecosystem::split(text).map(|(ecosystem, name)| (Self::Package(ecosystem), name));
         text.strip_prefix("command:").map(|command| (Self::Command, command)).or_else(package)
@@ -211,9 +234,11 @@ impl Index {
     }
 
     /// The rows for the very name come before those for a pattern.
-    fn named(&self, name: &str) -> impl Iterator<Item = (Subject, &'static Row)> {
-        let patterns = self.by_pattern.iter().filter(move |(pattern, ..)| pattern.matches(name));
-        self.by_name.get(name).into_iter().flatten().copied().chain(patterns.map(|&(_, subject, row)| (subject, row)))
+    fn named(&self, name: &str, is_about: impl Fn(Subject) -> bool + Copy) -> impl Iterator<Item = &'static Row> {
+        let exact = self.by_name.get(name).into_iter().flatten().filter(move |(subject, _)| is_about(*subject));
+        let patterns =
+            self.by_pattern.iter().filter(move |(pattern, subject, _)| is_about(*subject) && pattern.matches(name));
+        exact.map(|(_, row)| *row).chain(patterns.map(|(.., row)| *row))
     }
 }
 
@@ -229,8 +254,8 @@ mod tests {
             for subject in row.subjects.split(' ') {
                 match Subject::parse(subject).unwrap() {
                     (Subject::Package(ecosystem), name) => assert_eq!(name, ecosystem.normalise(name)),
-                    (Subject::Host(path), _) => assert!(!path.ends_with('/'), "{subject}"),
-                    (Subject::Command, _) => {}
+                    (Subject::Url(path), _) => assert!(!path.ends_with('/'), "{subject}"),
+                    (Subject::Command | Subject::Host, _) => {}
                 }
             }
             if row.fact == Fact::Needs {

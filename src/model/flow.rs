@@ -1,6 +1,6 @@
 //! Follows a server's variables from its entry, through shells and wrappers, to the program that finally runs.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use foldhash::{HashMap, HashSet};
 
@@ -72,8 +72,10 @@ impl<'s> Flow<'s> {
 
     /// What the entry sets that its command line never names, and that is not meant for a program on the way.
     pub fn unmentioned(&self) -> Vec<&'s Setting> {
-        let mentioned = self.mentioned();
-        let is_used = |name: &str| mentioned.contains(name) || self.is_for_a_launcher(name);
+        let mentioned = LazyCell::new(|| self.mentioned());
+        let is_used = |name: &str| {
+            self.known().passed_on.contains_key(name) || mentioned.contains(name) || self.is_for_a_launcher(name)
+        };
         self.server.env.iter().filter(|setting| !is_used(setting.name.raw())).collect()
     }
 
@@ -81,9 +83,7 @@ impl<'s> Flow<'s> {
     fn mentioned(&self) -> HashSet<&'s str> {
         let lists = self.server.env.iter().filter(|setting| setting.name == *"WSLENV").map(|setting| &setting.value);
         let texts = std::iter::once(&self.launch.command).chain(&self.launch.args).chain(lists);
-        let words = texts.flat_map(|text| text.raw().split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-        // `-eNAME` is one word, and a name for a container may hold a dot or a hyphen.
-        words.chain(self.launch.assignments.iter().map(|setting| setting.name.raw())).collect()
+        texts.flat_map(|text| text.raw().split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).collect()
     }
 
     fn is_for_a_launcher(&self, name: &str) -> bool {

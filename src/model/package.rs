@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::catalog;
+use super::catalog::{self, Fact};
 use crate::syntax::Text;
 use crate::values::version::{Scheme, Version, Versions};
 use crate::values::{path, template};
@@ -73,9 +73,10 @@ impl Ecosystem {
                 words.join("-").to_ascii_lowercase()
             }
             Self::Oci => {
-                let hubs = ["docker.io/", "index.docker.io/", "registry-1.docker.io/", "registry.hub.docker.com/"];
                 let name = name.trim_start_matches("docker://").to_ascii_lowercase().replacen(":443/", "/", 1);
-                let short = hubs.iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(&name);
+                let is_default = |host: &str| host.contains('.') && catalog::says_of_host(host, Fact::DefaultRegistry);
+                let short =
+                    name.split_once('/').filter(|(host, _)| is_default(host)).map_or(&*name, |(_, short)| short);
                 short.strip_prefix("library/").unwrap_or(short).to_owned()
             }
         }

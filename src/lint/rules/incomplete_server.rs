@@ -102,7 +102,7 @@ impl Use<'_> {
     fn without_variable(&self, row: &Row, name: &str) -> Option<(Severity, Surfaces)> {
         let (server, client) = (self.cx.server, self.cx.client);
         let sets = |wanted: &str| server.env.iter().any(|setting| setting.name == *wanted);
-        let reads_dotenv = row.alternatives().any(|term| term == Term::Dotenv) && self.cx.project.has(".env");
+        let reads_dotenv = row.alternatives().any(|term| term == Term::Dotenv) && self.cx.project.has_dotenv();
         match self.arrival(name) {
             Arrival::Given(_) | Arrival::Unknown => None,
             // `missing-environment` tells of a variable that is lost on the way.

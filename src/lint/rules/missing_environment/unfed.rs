@@ -17,14 +17,16 @@ const ALWAYS_SET: [&str; 3] = ["PATH", "HOME", "USER"];
 
 pub fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, client) = (cx.server, cx.client);
+    if server.env.iter().all(is_passed_on) && loaded_files(server).next().is_none() && !cx.project.has_dotenv() {
+        return;
+    }
     let mut unfed = references_by_name(cx);
     if unfed.is_empty() {
         return;
     }
     let mut in_env = Vec::new();
-    for Setting { name, value } in &server.env {
-        let is_passed_on = template::variables(value.raw()).any(|variable| *name == *variable.name);
-        if !is_passed_on {
+    for setting @ Setting { name, .. } in &server.env {
+        if !is_passed_on(setting) {
             in_env.extend(unfed.remove(name.raw()).filter(|_| !ALWAYS_SET.contains(&name.raw())).into_iter().flatten());
         } else if server.env_file.is_some() && client.runtimes.iter().any(|runtime| !runtime.loads_env_file) {
             // The team exports it, for the runtime that does not load the file.
@@ -52,6 +54,11 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
     if !in_dotenv.is_empty() && !is_dotenv_exported(cx) {
         in_file(Severity::Note, &in_dotenv, DOTENV);
     }
+}
+
+/// As in `"A": "${env:A}"`.
+fn is_passed_on(setting: &Setting) -> bool {
+    template::variables(setting.value.raw()).any(|variable| setting.name == *variable.name)
 }
 
 /// The name in each reference that only the client's environment can fill.

@@ -12,8 +12,9 @@ const VAULT_SCHEME: &str = "op://";
 
 pub fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, launch) = (cx.server, cx.server.launch());
-    let in_values =
-        server.values().filter(|(_, text)| text.raw().trim_start_matches("Bearer ").starts_with(VAULT_SCHEME));
+    let in_values = server
+        .values()
+        .filter(|(_, text)| text.raw().strip_prefix("Bearer ").unwrap_or(text.raw()).starts_with(VAULT_SCHEME));
     let mut places: Vec<_> = in_values.map(|(field, text)| (matches!(field, Field::Env(_)), text)).collect();
     places.extend(loaded_files(server).filter(|(_, file)| has_vault_reference(cx, file)).map(|(at, _)| (true, at)));
     if places.is_empty() || may_call_the_vault(cx) {
