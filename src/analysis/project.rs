@@ -30,6 +30,7 @@ pub struct Project {
     /// For each file, one for each of its servers.
     decisions: Vec<Vec<Decision>>,
     manifest: OnceLock<serde_json::Value>,
+    has_dotenv: OnceLock<bool>,
     pub(super) env_files: EnvFiles,
 }
 
@@ -68,6 +69,7 @@ impl Project {
             folder,
             decisions: Vec::new(),
             manifest: OnceLock::new(),
+            has_dotenv: OnceLock::new(),
             env_files: EnvFiles::default(),
         };
         let decide = |file: &ConfigFile| {
@@ -192,6 +194,10 @@ impl Project {
 
     pub fn has(&self, written: &str) -> bool {
         self.locate(written).is_some_and(|path| self.site.tree.exists(&path))
+    }
+
+    pub fn has_dotenv(&self) -> bool {
+        *self.has_dotenv.get_or_init(|| self.has(".env"))
     }
 
     /// Whether the path is there, or is ignored, as build output is until someone builds.

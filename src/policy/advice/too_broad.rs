@@ -1,5 +1,6 @@
 //! Entries that admit more than their author meant.
 
+use crate::model::catalog::{self, Fact};
 use crate::model::launch::{Family, Step};
 use crate::model::{Ecosystem, Launch};
 use crate::policy::url::UrlPattern;
@@ -7,12 +8,6 @@ use crate::policy::{Entry, Matcher};
 use crate::syntax::Text;
 use crate::values::path;
 
-/// Domains under which anyone can get a host.
-const OPEN_DOMAINS: &[&str] = &[
-    "com", "net", "org", "io", "dev", "app", "ai", "co.uk", "vercel.app", "netlify.app", "workers.dev", "pages.dev",
-    "herokuapp.com", "onrender.com", "fly.dev", "run.app", "up.railway.app", "azurewebsites.net", "amazonaws.com",
-    "ngrok.io", "ngrok.app", "ngrok-free.app", "trycloudflare.com", "github.io",
-];
 const STRANGER: &str = "anything";
 
 pub struct Excess {
@@ -50,7 +45,7 @@ fn strangers_host(pattern: &UrlPattern, written: &str) -> Option<String> {
         host.strip_prefix('*').filter(|rest| rest.starts_with(char::is_alphanumeric) && rest.matches('.').count() == 1);
     let open_ended = host.ends_with(".*").then(|| format!("{}.com", host.replace('*', STRANGER)));
     let any_address = pattern.admits_host("198.51.100.7").then(|| "203.0.113.7".to_owned());
-    let candidates = OPEN_DOMAINS.iter().map(|domain| format!("{STRANGER}.{domain}"));
+    let candidates = catalog::hosts(Fact::OpenDomain).map(|domain| format!("{STRANGER}.{domain}"));
     candidates
         .chain(glued.map(|rest| format!("not{rest}")))
         .chain(open_ended)
@@ -61,7 +56,7 @@ fn strangers_host(pattern: &UrlPattern, written: &str) -> Option<String> {
 /// Whether only one owner can publish names that start with `prefix`.
 fn is_owned(ecosystem: Ecosystem, prefix: &str) -> bool {
     let is_on_public_registry =
-        ["ghcr.io/", "quay.io/", "gcr.io/", "public.ecr.aws/"].iter().any(|host| prefix.starts_with(host));
+        prefix.split_once('/').is_some_and(|(host, _)| catalog::says_of_host(host, Fact::OpenRegistry));
     ecosystem != Ecosystem::Pypi && prefix.matches('/').count() > usize::from(is_on_public_registry)
 }
 
