@@ -94,14 +94,15 @@ impl Use<'_> {
     }
 
     fn arrival(&self, pattern: &str) -> Arrival<'_> {
-        Flow::of(self.cx.server).map_or(Arrival::Never, |flow| flow.arrival(|name| catalog::matches(pattern, name)))
+        let Some(flow) = Flow::of(self.cx.server) else { return Arrival::Never };
+        flow.arrival(flow.names().find(|name| catalog::matches(pattern, name)).unwrap_or(pattern))
     }
 
     /// How sure it is that the server starts without, and where. The variable may come from outside the entry.
     fn without_variable(&self, row: &Row, name: &str) -> Option<(Severity, Surfaces)> {
         let (server, client) = (self.cx.server, self.cx.client);
         let sets = |wanted: &str| server.env.iter().any(|setting| setting.name == *wanted);
-        let reads_dotenv = row.alternatives().any(|term| term == Term::Dotenv) && self.cx.project.has(".env");
+        let reads_dotenv = row.alternatives().any(|term| term == Term::Dotenv) && self.cx.project.has_dotenv();
         match self.arrival(name) {
             Arrival::Given(_) | Arrival::Unknown => None,
             // `missing-environment` tells of a variable that is lost on the way.
