@@ -9,16 +9,97 @@
   pass_filenames: false
   files: &files |-
     (?xi)(^|/)(
-        \.cursor/.+\.jsonc?
-      | \.mcp\.json
-      | \.claude/(settings|settings\.local|\.?mcp)\.json
-      | \.(vscode|github)/mcp\.json
-      | \.gemini/settings\.json
+        \.cursor/.+\.json[^/]*
+      | [^/]*(mcp|servers)[^/]*\.json  # as a plugin's manifest may name
+      | \.gitmodules
+      # The rest comes from the clients' descriptions: MCPOLICY_UPDATE=1 cargo test
+      | [^/]*\.code-workspace
+      | \.agents
+      | \.agents/mcp_config\.json
+      | \.agents/plugins
+      | \.agents/plugins/marketplace\.json
+      | \.amp
+      | \.amp/settings\.json
+      | \.amp/settings\.jsonc
+      | \.claude
+      | \.claude-plugin
+      | \.claude-plugin/marketplace\.json
+      | \.claude-plugin/plugin\.json
+      | \.claude/\.mcp\.json
+      | \.claude/mcp\.json
+      | \.claude/settings\.json
+      | \.claude/settings\.local\.json
+      | \.codex
+      | \.codex-plugin
+      | \.codex-plugin/plugin\.json
+      | \.codex/\.mcp\.json
+      | \.codex/config\.json
       | \.codex/config\.toml
-      | \.(cursor|claude|vscode|github|gemini|codex)  # a link in place of the folder
-      | \.?mcpolicy\.toml
-      | policy\.toml
+      | \.codex/mcp\.json
+      | \.copilot
+      | \.copilot/mcp\.json
+      | \.copilot/mcp_config\.json
+      | \.cursor
+      | \.cursor-plugin
+      | \.cursor-plugin/marketplace\.json
+      | \.cursor-plugin/plugin\.json
+      | \.cursor/cli\.json
+      | \.cursor/mcp\.json
+      | \.cursor/permissions\.json
+      | \.cursor/settings\.json
+      | \.devcontainer
+      | \.devcontainer/[^/]*
+      | \.devcontainer/[^/]*/devcontainer\.json
+      | \.devcontainer/devcontainer\.json
+      | \.devcontainer\.json
+      | \.devin
+      | \.devin/config\.json
+      | \.devin/config\.local\.json
+      | \.devin/mcp_config\.json
+      | \.devin/mcp_config\.local\.json
+      | \.gemini
+      | \.gemini/\.mcp\.json
+      | \.gemini/mcp\.json
+      | \.gemini/settings\.json
+      | \.github
+      | \.github/mcp\.json
+      | \.github/plugin
+      | \.github/plugin/marketplace\.json
+      | \.github/plugin/plugin\.json
+      | \.junie
+      | \.junie/mcp
+      | \.junie/mcp/mcp\.json
+      | \.kiro
+      | \.kiro/settings
+      | \.kiro/settings/mcp\.json
+      | \.mcp\.json
+      | \.mcpolicy\.toml
+      | \.plugin
+      | \.plugin/plugin\.json
+      | \.roo
+      | \.roo/mcp\.json
+      | \.ruler
+      | \.ruler/mcp\.json
+      | \.ruler/ruler\.toml
+      | \.rulesync
+      | \.rulesync/\.mcp\.json
+      | \.rulesync/mcp\.json
+      | \.rulesync/mcp\.jsonc
+      | \.vscode
+      | \.vscode/[^/]*\.code-workspace
+      | \.vscode/mcp\.json
+      | \.vscode/settings\.json
+      | \.zed
+      | \.zed/settings\.json
+      | apm\.yml
+      | gemini-extension\.json
+      | mcp-policy\.toml
+      | mcp\.json
       | mcpolicy\.lock
+      | mcpolicy\.toml
+      | mcppolicy\.toml
+      | plugin\.json
+      | policy\.toml
     )$
   # The default, `types: [file]`, would skip a configuration that is a link.
   types: []

@@ -2,7 +2,7 @@
 //! apply to these files, and nothing is claimed about what loads. `docs/files.md` gives the sources.
 
 use super::schema::Shape::Any;
-use super::{CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, codex, gemini};
+use super::{CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, codex, copilot, gemini};
 use crate::model::{Approval, Launch, Remote, Setting, ToolPattern, Transport};
 use crate::syntax::{Format, Member, Node};
 
@@ -196,7 +196,7 @@ static UNKNOWN: Client = light!("unknown", "its client", FileSpec { project: Som
 pub(super) static UNLISTED: [&Client; 3] = [&VSCODE, &GENERATORS, &UNKNOWN];
 
 /// Files in a modelled client's folder from which it reads no servers.
-pub(super) static WITHOUT_SERVERS: [FileKind; 3] = [
+pub(super) static WITHOUT_SERVERS: [FileKind; 4] = [
     FileKind {
         client: &CURSOR,
         spec: &FileSpec {
@@ -208,6 +208,7 @@ pub(super) static WITHOUT_SERVERS: [FileKind; 3] = [
         },
     },
     FileKind { client: &codex::CODEX, spec: &strays(&[".codex/mcp.json", ".codex/.mcp.json", ".codex/config.json"]) },
+    FileKind { client: &copilot::COPILOT, spec: &strays(&[".copilot/mcp.json", ".copilot/mcp_config.json"]) },
     FileKind { client: &gemini::GEMINI, spec: &strays(&[".gemini/mcp.json", ".gemini/.mcp.json"]) },
 ];
 

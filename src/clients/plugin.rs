@@ -1,15 +1,17 @@
 //! Plugins and extensions. Each format is a dialect of the client that installs it, and goes by that client's id.
 //! `docs/files.md` gives the source of each fact.
 
+use std::borrow::Cow;
+
 use super::claude::CLAUDE;
 use super::gemini::GEMINI;
 use super::others::{self, LIGHT};
 use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{CURSOR, Client, Contents, FileKind, FileSpec, Key, Runtime, Schema, Tolerance, UserPath, entry};
+use super::{CURSOR, Client, Contents, FileKind, FileSpec, Key, Leniency, Runtime, Schema, Tolerance, UserPath, entry};
 use crate::model::Surfaces;
 use crate::syntax::{self, Node};
 use crate::values::path;
-use crate::values::template::Form;
+use crate::values::template::{self, Form};
 
 /// Where two formats read one file, the earlier one judges it.
 pub(super) static FORMATS: [&Client; 6] =
@@ -39,7 +41,11 @@ const CLAUDE_VARIABLES: &[&str] = &["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", 
 
 static CLAUDE_PLUGIN: Client = Client {
     files: &[
-        FileSpec { project: Some(".claude-plugin/plugin.json"), ..claude_file(MANIFEST) },
+        FileSpec {
+            project: Some(".claude-plugin/plugin.json"),
+            tolerates: Tolerance { bom: Leniency::Accepted, ..Tolerance::NONE },
+            ..claude_file(MANIFEST)
+        },
         FileSpec { project: Some(".claude-plugin/marketplace.json"), ..claude_file(MARKETPLACE) },
         FileSpec {
             read: |root, contents| {
@@ -82,7 +88,13 @@ static CURSOR_PLUGIN: Client = Client {
     ],
     schema: Schema { stdio_types: &[], remote_types: &[], prefers_url: true, ..CURSOR.schema },
     runtimes: &[
-        Runtime { id: "editor", name: "Cursor's editor", surfaces: Surfaces::EDITOR, ..CURSOR_LOADER },
+        Runtime {
+            id: "editor",
+            name: "Cursor's editor",
+            surfaces: Surfaces::EDITOR,
+            expands: |form| (CURSOR_LOADER.expands)(form) || form.is_location(),
+            ..CURSOR_LOADER
+        },
         Runtime { id: "cli", name: "Cursor's CLI", surfaces: Surfaces::CLI, ..CURSOR_LOADER },
     ],
     reference_prefix: Some("${"),
@@ -90,8 +102,9 @@ static CURSOR_PLUGIN: Client = Client {
 };
 
 const CURSOR_LOADER: Runtime = Runtime {
-    expands: |form| matches!(form, Form::Braced | Form::BracedWithDefault | Form::Env) || form.is_location(),
+    expands: |form| matches!(form, Form::Braced | Form::BracedWithDefault | Form::Env),
     checks_type: false,
+    drops_whole_file: true,
     ..Runtime::USUAL
 };
 
@@ -113,6 +126,7 @@ static GEMINI_EXTENSION: Client = Client {
     schema: Schema { ..GEMINI.schema },
     // A relative path would lead into the user's project, and not into the extension.
     starts_in_project: false,
+    merges_entries: false,
     ..GEMINI
 };
 
@@ -191,6 +205,22 @@ impl FileKind {
     pub fn supplies(self, name: &str) -> bool {
         let is_this = |own: &&str| own.strip_suffix('*').map_or(*own == name, |start| name.starts_with(start));
         self.spec.variables.iter().any(is_this)
+    }
+
+    /// A path in this file as a project's file would have it. In a plugin, that is known only where it starts from the
+    /// plugin's folder, since any other is in the project of whoever installs it.
+    pub fn own_path(self, written: &str) -> Option<Cow<'_, str>> {
+        let from_root = template::leading(written)
+            .filter(|it| it.name.ends_with("PLUGIN_ROOT") || Some(it.name) == self.plugin_root());
+        match (self.spec.plugin, from_root) {
+            (None, _) => Some(written.into()),
+            (Some(PluginPart::Marketplace), _) => None,
+            // A program with no extension is often a binary that is added at release.
+            (Some(_), Some(root)) => {
+                path::names_a_file(written).then(|| format!(".{}", &written[root.range.end..]).into())
+            }
+            (Some(_), None) => (self.client == &AGENT_PLUGIN).then_some(written.into()),
+        }
     }
 
     /// Its place among the formats, the first being the one to judge a file that several read.

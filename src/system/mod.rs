@@ -128,7 +128,7 @@ pub fn is_not_checked_out(error: &io::Error) -> bool {
 }
 
 fn not_checked_out() -> io::Error {
-    let reason = "it is a submodule that is not checked out; run `git submodule update --init`, or list it under `exclude` in the policy";
+    let reason = "it is a submodule that is not checked out; run `git submodule update --init`, or add it to the policy's `[files] exclude`";
     io::Error::new(io::ErrorKind::NotConnected, reason)
 }
 

@@ -1,8 +1,13 @@
 //! Which files are found, and what a path on the command line means.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use mcpolicy::analysis::discovery::STRAY_POLICY_FILES;
+use mcpolicy::clients::FileKind;
 use serde_json::json;
 
-use crate::sandbox::{MCP, PERMISSIONS, POLICY, Run, Sandbox, command, config};
+use crate::sandbox::{MCP, PERMISSIONS, POLICY, ROOT, Run, Sandbox, command, config};
 
 fn faulty() -> String {
     config(json!({ "url": "https://a.example/sse" }))
@@ -100,5 +105,29 @@ fn a_home_folder_that_is_a_checkout_has_the_files_that_git_tracks() {
     sandbox.commit();
     for args in ["--user-files ignore", "--user-files check", "--staged", ".cursor/mcp.json .mcp.json"] {
         assert_eq!(check(args), json!([MCP, ".mcp.json"]), "{args}");
+    }
+}
+
+/// The hook must run for each file that a description names, and for a link in place of a folder on the way to one.
+#[test]
+fn the_hooks_pattern_comes_from_the_descriptions() {
+    let paths =
+        FileKind::all().flat_map(FileKind::project_paths).chain(STRAY_POLICY_FILES).chain([POLICY, "mcpolicy.lock"]);
+    let with_folders = paths.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]));
+    let patterns: BTreeSet<_> = with_folders.map(|path| path.replace('.', r"\.").replace('*', "[^/]*")).collect();
+    let lines: String = patterns.iter().map(|pattern| format!("      | {pattern}\n")).collect();
+
+    let path = Path::new(ROOT).join(".pre-commit-hooks.yaml");
+    let hooks = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let (before, rest) = hooks.split_once("MCPOLICY_UPDATE=1 cargo test\n").unwrap();
+    let (_, after) = rest.split_once("    )$").unwrap();
+    crate::docs::keep_in_step(&path, &format!("{before}MCPOLICY_UPDATE=1 cargo test\n{lines}    )${after}"));
+}
+
+#[test]
+fn the_page_of_files_names_each_projects_file() {
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/files.md")).unwrap();
+    for path in FileKind::all().filter(|kind| !kind.is_stray()).filter_map(|kind| kind.spec.project) {
+        assert!(page.contains(&format!("`{path}`")), "docs/files.md lacks {path}");
     }
 }

@@ -15,7 +15,7 @@ fn pages() -> Vec<PathBuf> {
 }
 
 #[track_caller]
-fn keep_in_step(path: &Path, expected: &str) {
+pub fn keep_in_step(path: &Path, expected: &str) {
     let current = fs::read_to_string(path).unwrap_or_default();
     if current != expected && std::env::var_os("MCPOLICY_UPDATE").is_some() {
         return fs::write(path, expected).unwrap();

@@ -91,6 +91,9 @@ impl<'d> Discovery<'d> {
             }
             (_, false) if system.exists(path) => return Err("git does not have it".to_owned()),
             (_, false) => return Err("there is no such file or folder".to_owned()),
+            (_, true) if let Some(owner) = visit.owner_of(path) => {
+                self.walker.visit(self.walker.approach(&tree, owner), false);
+            }
             (Given::Loose(_), true) => self.add_file(&tree, visit, path)?,
             (_, true) => {
                 self.walker.visit(visit, false);
@@ -114,9 +117,7 @@ impl<'d> Discovery<'d> {
     fn add_file(&mut self, tree: &Arc<Tree>, visit: Pending, path: &Path) -> Result<(), String> {
         let beside = self.walker.preview(&visit);
         let is_plugins = |found: &Found| found.path == path && found.kind.spec.plugin.is_some();
-        if let Some(owner) = visit.owner_of(path) {
-            self.walker.visit(self.walker.approach(tree, owner), false);
-        } else if beside.as_ref().is_some_and(|site| site.files.iter().any(is_plugins)) {
+        if beside.as_ref().is_some_and(|site| site.files.iter().any(is_plugins)) {
             self.walker.visit(visit, false);
         } else {
             self.loose.push(loose_site(tree, path, beside.and_then(|site| site.policy).or(visit.policy()))?);

@@ -68,12 +68,14 @@ fn package_script(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &St
 
 /// `None` unless the folder has a package.json that can be read.
 fn scripts_in(cx: &ServerContext, folder: &str) -> Option<Vec<String>> {
+    let folder = cx.file.kind.own_path(folder)?;
     let bytes = cx.project.site.tree.read(&cx.project.locate(&format!("{folder}/package.json"))?).ok()?;
     let manifest: serde_json::Value = serde_json::from_str(&encoding::decode(&bytes).0).ok()?;
     Some(manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()).collect())
 }
 
 fn is_missing(cx: &ServerContext, written: &str) -> bool {
+    let Some(written) = cx.file.kind.own_path(written) else { return false };
     // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
     let mut paths =
         ["", ".js", ".ts", ".cmd", ".exe"].iter().map(|suffix| cx.project.locate(&format!("{written}{suffix}")));

@@ -14,6 +14,7 @@ mod allowlist_side_effect;
 mod allowlist_too_broad;
 mod approval_denied;
 mod auth_required;
+mod client_drift;
 mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
@@ -25,6 +26,7 @@ mod ignored_key;
 mod incomplete_server;
 mod insecure_url;
 mod invalid_permissions;
+mod invalid_plugin;
 mod invalid_server;
 mod invalid_syntax;
 mod invalid_tool_schema;
@@ -61,6 +63,7 @@ mod tool_name;
 mod tools_changed;
 mod unexpanded_variable;
 mod unpinned_package;
+mod unseen_servers;
 mod vulnerable_package;
 mod windows_sandbox;
 
@@ -70,6 +73,7 @@ pub static RULES: &[Rule] = &[
     allowlist_too_broad::RULE,
     approval_denied::RULE,
     auth_required::RULE,
+    client_drift::RULE,
     cloud_unreachable_url::RULE,
     cloud_unsupported_transport::RULE,
     deprecated_package::RULE,
@@ -81,6 +85,7 @@ pub static RULES: &[Rule] = &[
     incomplete_server::RULE,
     insecure_url::RULE,
     invalid_permissions::RULE,
+    invalid_plugin::RULE,
     invalid_server::RULE,
     invalid_syntax::RULE,
     invalid_tool_schema::RULE,
@@ -117,6 +122,7 @@ pub static RULES: &[Rule] = &[
     tools_changed::RULE,
     unexpanded_variable::RULE,
     unpinned_package::RULE,
+    unseen_servers::RULE,
     vulnerable_package::RULE,
     windows_sandbox::RULE,
 ];
