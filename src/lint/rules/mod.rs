@@ -16,6 +16,7 @@ mod allowlist_side_effect;
 mod allowlist_too_broad;
 mod approval_denied;
 mod auth_required;
+mod client_drift;
 mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
@@ -27,6 +28,7 @@ mod ignored_key;
 mod incomplete_server;
 mod insecure_url;
 mod invalid_permissions;
+mod invalid_plugin;
 mod invalid_server;
 mod invalid_syntax;
 mod invalid_tool_schema;
@@ -71,6 +73,7 @@ mod tools_changed;
 mod unexpanded_variable;
 mod unpinned_package;
 mod unset_variable;
+mod unseen_servers;
 mod vulnerable_package;
 mod windows_sandbox;
 
@@ -80,6 +83,7 @@ pub static RULES: &[Rule] = &[
     allowlist_too_broad::RULE,
     approval_denied::RULE,
     auth_required::RULE,
+    client_drift::RULE,
     cloud_unreachable_url::RULE,
     cloud_unsupported_transport::RULE,
     deprecated_package::RULE,
@@ -91,6 +95,7 @@ pub static RULES: &[Rule] = &[
     incomplete_server::RULE,
     insecure_url::RULE,
     invalid_permissions::RULE,
+    invalid_plugin::RULE,
     invalid_server::RULE,
     invalid_syntax::RULE,
     invalid_tool_schema::RULE,
@@ -135,6 +140,7 @@ pub static RULES: &[Rule] = &[
     unexpanded_variable::RULE,
     unpinned_package::RULE,
     unset_variable::RULE,
+    unseen_servers::RULE,
     vulnerable_package::RULE,
     windows_sandbox::RULE,
 ];
