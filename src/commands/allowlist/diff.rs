@@ -6,10 +6,10 @@ use std::fmt::Write;
 use anstyle::AnsiColor;
 use serde::Serialize;
 
-use super::lines::{detail, heading};
+use super::lines::{detail, heading, paragraphs};
 use super::list::Verdict;
 use super::{Fleet, List};
-use crate::base::{parallel, safe};
+use crate::base::{parallel, prose, safe};
 use crate::commands::servers::Coverage;
 use crate::report::Style;
 
@@ -17,6 +17,9 @@ use crate::report::Style;
 pub struct ListDiff<'i> {
     version: u32,
     changes: Vec<Change<'i>>,
+    /// The entries that only the new list has, and those that only the old one has.
+    added: Vec<String>,
+    removed: Vec<String>,
     notices: Vec<String>,
     #[serde(flatten)]
     coverage: &'i Coverage,
@@ -53,7 +56,9 @@ impl<'i> ListDiff<'i> {
         Self {
             version: 1,
             changes,
-            notices: empty.chain(new.remarks.iter().cloned()).collect(),
+            added: only_in(new, old),
+            removed: only_in(old, new),
+            notices: empty.chain(new.exported.iter().flat_map(|exported| exported.notes.clone())).collect(),
             coverage: &fleet.coverage,
         }
     }
@@ -80,9 +85,24 @@ impl<'i> ListDiff<'i> {
             change.malware.iter().for_each(|malware| detail(&mut out, "beware", malware));
             out.push('\n');
         }
-        out.extend(self.notices.iter().map(|notice| format!("{notice}\n")));
+        let drift = [("removed", AnsiColor::Red, &self.removed), ("added", AnsiColor::Green, &self.added)];
+        for (verb, colour, entries) in drift {
+            let colour = style.paint(colour);
+            out.extend(entries.iter().map(|entry| format!("{colour}{verb:<13}{colour:#}{}\n", safe::line(entry))));
+        }
+        if !self.added.is_empty() || !self.removed.is_empty() {
+            out.push('\n');
+        }
+        out += &paragraphs(&self.notices, style);
         let worse = self.changes.iter().filter(|change| change.new < change.old).count();
+        let _ = writeln!(out, "{} added and {} removed.", prose::count(self.added.len(), "entry"), self.removed.len());
         let _ = writeln!(out, "{worse} would or may stop working, and {} start.", self.changes.len() - worse);
-        safe::without_commands(out + &self.coverage.closing())
+        safe::without_commands(out + &self.coverage.closing(style))
     }
+}
+
+fn only_in(list: &List, other: &List) -> Vec<String> {
+    let mut seen: foldhash::HashSet<_> = other.entries.iter().map(|entry| entry.text.raw()).collect();
+    let own = list.entries.iter().filter(|entry| seen.insert(entry.text.raw()));
+    own.map(|entry| entry.text.to_string()).collect()
 }

@@ -1,15 +1,21 @@
-//! The servers that a dashboard list would govern, each once.
+//! The servers in use, and of those the ones that Cursor's dashboard governs, each once.
 
 use std::collections::BTreeSet;
 
-use crate::analysis::RiskKind;
-use crate::clients::{CURSOR, Client};
-use crate::commands::servers::{Coverage, Inventory};
+use jiff::civil::Date;
+
+use crate::clients::CURSOR;
+use crate::commands::servers::{Coverage, Inventory, Record};
+use crate::model::advisory::Advisories;
 use crate::policy::Subject;
 
 pub struct Fleet {
+    /// Every client's.
+    pub records: Vec<Record>,
     pub servers: Vec<DistinctServer>,
     pub coverage: Coverage,
+    pub advisories: Advisories,
+    pub today: Date,
 }
 
 pub struct DistinctServer {
@@ -22,38 +28,34 @@ pub struct DistinctServer {
 }
 
 impl Fleet {
-    pub fn of(inventories: Vec<Inventory>) -> Self {
-        let mut coverage = Coverage::default();
+    pub fn of(
+        Inventory { servers: mut records, coverage, .. }: Inventory,
+        advisories: Advisories,
+        today: Date,
+    ) -> Self {
+        records.retain(|record| record.kind.is_some() && !record.is_on_offer());
         let mut servers = foldhash::HashMap::<_, DistinctServer>::default();
-        for inventory in inventories {
-            coverage.repositories += inventory.coverage.repositories;
-            coverage.includes_personal |= inventory.coverage.includes_personal;
-            coverage.files.extend(inventory.coverage.files);
-            coverage.unread.extend(inventory.coverage.unread);
-            for record in inventory
-                .servers
-                .into_iter()
-                .filter(|record| Client::named(&record.client).is_some_and(|client| client.has_dashboard))
-            {
-                let Some(kind) = record.kind else { continue };
-                let subject = record.subject.unwrap_or_else(|| Subject::new(kind, &record.target, &CURSOR));
-                let server = servers.entry((kind, record.target.clone(), subject.text.clone())).or_insert_with(|| {
-                    DistinctServer {
-                        subject,
-                        shown: record.target,
-                        malware: None,
-                        names: BTreeSet::new(),
-                        repositories: BTreeSet::new(),
-                    }
-                });
-                let malware = record.risks.into_iter().find(|risk| risk.kind == RiskKind::Malware);
-                server.malware = server.malware.take().or(malware.map(|risk| risk.message));
-                server.names.insert(record.name);
-                server.repositories.insert(record.repository);
-            }
+        for record in records.iter_mut().filter(|record| is_under_dashboard(record)) {
+            let Some(kind) = record.kind else { continue };
+            let subject = record.subject.take().unwrap_or_else(|| Subject::new(kind, &record.target, &CURSOR));
+            let key = (kind, record.target.clone(), subject.text.clone());
+            let server = servers.entry(key).or_insert_with(|| DistinctServer {
+                subject,
+                shown: record.target.clone(),
+                malware: None,
+                names: BTreeSet::new(),
+                repositories: BTreeSet::new(),
+            });
+            server.malware = server.malware.take().or_else(|| record.malware().map(str::to_owned));
+            server.names.insert(record.name.clone());
+            server.repositories.insert(record.place.label());
         }
         let mut servers: Vec<_> = servers.into_values().collect();
         servers.sort_unstable_by(|a, b| (&a.shown, &a.repositories).cmp(&(&b.shown, &b.repositories)));
-        Self { servers, coverage }
+        Self { records, servers, coverage, advisories, today }
     }
+}
+
+pub fn is_under_dashboard(record: &Record) -> bool {
+    record.client().is_some_and(|client| client.has_dashboard)
 }

@@ -1,26 +1,48 @@
-//! A list of Command and URL entries: a policy's, or lines copied from the dashboard.
+//! A list of Command and URL entries: lines copied from the dashboard, or what a policy exports to it.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use jiff::civil::Date;
+use foldhash::HashMap;
 use serde::Serialize;
 
+use super::export::{Export, Judge, Omission, Target};
+use super::{Fleet, spreadsheet};
 use crate::base::encoding::{self, Encoding};
-use crate::base::prose;
+use crate::base::safe;
 use crate::commands::Failure;
+use crate::lint::Rule;
 use crate::model::document::Document;
-use crate::policy::{self, Authority, Entries, Entry, Policy, RuleNames, Subject, SubjectKind};
+use crate::policy::{self, Authority, Entries, Entry, Policy, Subject, SubjectKind};
 use crate::secrets;
 use crate::syntax::{Format, Source, Text};
 use crate::values::path;
 
+/// A list as its file has it.
+pub enum Written {
+    Lines(Entries),
+    Policy(Box<Policy>),
+}
+
 pub struct List {
+    /// What the dashboard has.
     pub entries: Entries,
-    /// What was left out of a policy, since the dashboard has no such thing.
-    pub remarks: Vec<String>,
+    /// `None` when those are the file's own lines.
+    pub exported: Option<Exported>,
     /// Cursor takes an empty list to allow everything.
     pub is_empty: bool,
+}
+
+/// How a policy became a list.
+pub struct Exported {
+    pub policy: Arc<Policy>,
+    /// The policy's entry behind each of the list's, by the latter's text.
+    pub origins: HashMap<String, Arc<Entry>>,
+    /// Why the list leaves a server out, by its command line or URL.
+    pub omissions: HashMap<String, Omission>,
+    /// The lines of the entries that admit some client's server.
+    pub lines_in_use: Vec<usize>,
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -31,20 +53,19 @@ pub enum Verdict {
     Admitted,
 }
 
-impl List {
-    pub fn parse(path: &Path, name: String, bytes: &[u8], today: Date, rules: RuleNames) -> Result<Self, Failure> {
+impl Written {
+    pub fn parse(path: &Path, name: String, bytes: &[u8]) -> Result<Self, Failure> {
         let (text, encoding) = encoding::decode(bytes);
         let is_table = |line: &str| {
             policy::SECTIONS.iter().any(|(section, _)| line.trim().trim_matches(['[', ']']) == *section)
                 && line.contains('[')
         };
-        if path.extension().is_some_and(|extension| extension == "toml") || text.lines().any(is_table) {
-            let policy = Policy::parse(
-                &Document::open(path.to_owned(), name, bytes, Format::Toml),
-                Authority::Repository,
-                rules,
-            )?;
-            return Ok(Self::of_policy(policy, today));
+        let has_extension = |wanted: &[&str]| path::has_extension(&path.to_string_lossy(), wanted);
+        if has_extension(&["toml"]) || text.lines().any(is_table) {
+            let document = Document::open(path.to_owned(), name, bytes, Format::Toml);
+            return Ok(Self::Policy(Box::new(Policy::parse(&document, Authority::Repository, &Rule::names())?)));
+        } else if bytes.starts_with(b"PK\x03\x04") {
+            return Err(Failure::new(format!("{name} is a spreadsheet's own file; save it as CSV in UTF-8")));
         } else if encoding == Encoding::Unknown || text.contains('\0') {
             return Err(Failure::new(format!(
                 "{name} is not UTF-8, or UTF-16 with a byte order mark; save it as UTF-8"
@@ -54,50 +75,74 @@ impl List {
                 "{name} is not a list of entries; give the list first, then the projects or inventories"
             )));
         }
-        let source = Source::new(path.to_owned(), name, text.replace("\r\n", "\n").replace('\r', "\n"));
+        let lines =
+            spreadsheet::to_lines(&text.replace("\r\n", "\n").replace('\r', "\n"), has_extension(&["csv", "tsv"]));
+        let lines = lines.map_err(|cause| Failure::new(format!("cannot read {name}: {cause}")))?;
+        let source = Source::new(path.to_owned(), name, lines);
         secrets::conceal_lines(&source);
-        Ok(Self::of_lines(&source))
+        Ok(Self::Lines(entries_in(&source).collect()))
     }
+}
 
-    pub fn of_lines(source: &Arc<Source>) -> Self {
-        let whole = Text::verbatim(source, source.whole());
-        let lines = whole.raw().lines().map(|line| line.split(" # ").next().unwrap_or(line).trim());
-        let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let entries = lines.flat_map(|line| kinds(line).iter().map(|kind| Entry::of_kind(*kind, &whole.part(line))));
-        let entries: Entries = entries.map(Arc::new).collect();
-        Self { is_empty: entries.is_empty(), entries, remarks: Vec::new() }
-    }
-
-    fn of_policy(policy: Policy, today: Date) -> Self {
-        let is_empty = policy.allow.is_empty();
-        let (entries, packages): (Vec<_>, Vec<_>) =
-            policy.allow.iter().cloned().partition(|entry| entry.kind().is_some());
-        let (entries, expired): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| entry.limits.expired(today).is_none());
-        let limited = entries.iter().filter(|entry| entry.limits.is_limited()).count();
-        let remarks = [
-            (packages.len(), "package entry", "left out: the dashboard has only Command and URL entries"),
-            (policy.deny.len(), "deny entry", "left out: the dashboard's list only allows"),
-            (expired.len(), "expired entry", "left out"),
-            (limited, "entry", "with `paths` or `repos` applied everywhere, as the dashboard would"),
-        ];
-        let remarks = remarks.into_iter().filter(|(number, ..)| *number > 0);
+impl List {
+    pub fn of(written: Written, fleet: &Fleet) -> Self {
+        let policy = match written {
+            Written::Lines(entries) => return Self { is_empty: entries.is_empty(), entries, exported: None },
+            Written::Policy(policy) if !policy.has_entries() => {
+                return Self { is_empty: true, entries: Entries::default(), exported: None };
+            }
+            Written::Policy(policy) => *policy,
+        };
+        let judge = Judge::new(policy, fleet);
+        let Export { items, omissions, notes, lines_in_use, .. } = Export::of(&judge, Target::Cursor, fleet);
+        let entries = items.iter().map(|item| Arc::clone(&item.entry)).collect();
+        let origins =
+            items.iter().filter_map(|item| Some((item.entry.text.to_string(), item.origin.clone()?))).collect();
+        let omissions = omissions.into_iter().map(|omission| (omission.server.clone(), omission)).collect();
         Self {
-            is_empty,
-            entries: entries.into_iter().collect(),
-            remarks: remarks.map(|(number, noun, why)| format!("{} {why}.", prose::count(number, noun))).collect(),
+            entries,
+            is_empty: false,
+            exported: Some(Exported { policy: judge.policy, origins, omissions, lines_in_use, notes }),
         }
     }
 
-    /// The verdict, the entry behind it, and any reason for doubt.
+    /// The entries of the list's file.
+    pub fn written(&self) -> &Entries {
+        self.exported.as_ref().map_or(&self.entries, |exported| &exported.policy.allow)
+    }
+
+    /// The verdict, the file's entry behind it, and any reason for doubt.
     pub fn judge(&self, subject: &Subject) -> (Verdict, Option<&Entry>, Option<&'static str>) {
         match self.entries.first_match(subject, |_| true) {
             _ if self.is_empty => (Verdict::Admitted, None, None),
-            policy::Match::Admitted(entry) => (Verdict::Admitted, Some(entry), None),
-            policy::Match::Uncertain(entry, why) => (Verdict::Uncertain, Some(entry), Some(why)),
+            policy::Match::Admitted(entry) => (Verdict::Admitted, self.origin(entry), None),
+            policy::Match::Uncertain(entry, why) => (Verdict::Uncertain, self.origin(entry), Some(why)),
             policy::Match::Blocked => (Verdict::Blocked, None, None),
         }
     }
+
+    fn origin<'l>(&'l self, entry: &'l Entry) -> Option<&'l Entry> {
+        match &self.exported {
+            Some(exported) => exported.origins.get(entry.text.raw()).map(|origin| &**origin),
+            None => Some(entry),
+        }
+    }
+}
+
+fn entries_in(source: &Arc<Source>) -> impl Iterator<Item = Arc<Entry>> {
+    let whole = Text::verbatim(source, source.whole());
+    let lines = source.text.lines().map(|line| line.split(" # ").next().unwrap_or(line).trim());
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(move |line| whole.part(line));
+    lines.flat_map(|line| kinds(line.raw()).iter().map(move |kind| Arc::new(Entry::of_kind(*kind, &line))))
+}
+
+/// The entry that `pattern` is, if it can be printed as a line and read back as the same entry.
+pub fn as_line(kind: SubjectKind, pattern: &str) -> Option<Arc<Entry>> {
+    let printed = safe::without_commands(safe::line(pattern).into_owned());
+    let text = Text::detached(&spreadsheet::to_lines(&printed, false).ok()?);
+    let entries: Vec<_> = entries_in(text.source()).collect();
+    let [entry] = <[_; 1]>::try_from(entries).ok()?;
+    (entry.kind() == Some(kind) && entry.text == *pattern).then_some(entry)
 }
 
 /// A copied line does not say which kind of entry it was.

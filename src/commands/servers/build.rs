@@ -1,16 +1,18 @@
 //! Builds an inventory from the analysis of each repository.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::inventory::{FORMAT_NAME, VERSION};
-use super::record::SurfaceStatus;
-use super::{Coverage, Inventory, Record};
+use super::inventory::{Exposure, ExposureKind};
+use super::record::{Checkout, HOME, SurfaceStatus};
+use super::{Inventory, Place, Record};
 use crate::analysis::discovery::{Scope, Site, Workspace};
 use crate::analysis::{ConfigFile, Decided, Project, Scan, Unread};
 use crate::base::parallel;
 use crate::lint::Statuses;
-use crate::model::{Surfaces, Targets, ToolPattern};
+use crate::model::{Server, Surfaces, Targets, ToolPattern};
 use crate::policy::Subject;
+use crate::secrets::Secret;
+use crate::syntax::Text;
 
 /// What each record has, besides what identifies its server.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +26,7 @@ pub enum Detail {
 #[derive(Default)]
 struct Part {
     records: Vec<Record>,
+    exposures: Vec<Exposure>,
     files: Vec<String>,
     unread: Vec<Unread>,
 }
@@ -42,17 +45,18 @@ impl Inventory {
                 Part::of(project, workspace, repositories, shown, detail)
             })
         });
-        let mut coverage =
-            Coverage { repositories, includes_personal: workspace.user.is_some(), ..Coverage::default() };
-        let mut servers = Vec::new();
+        let mut inventory = Self::empty(workspace.system.today);
+        let coverage = &mut inventory.coverage;
+        (coverage.repositories, coverage.includes_personal) = (repositories, workspace.user.is_some());
         for part in parts.into_iter().flatten() {
-            servers.extend(part.records);
+            inventory.servers.extend(part.records);
+            inventory.exposures.extend(part.exposures);
             coverage.files.extend(part.files);
             coverage.unread.extend(part.unread);
         }
         coverage.files.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
         coverage.files.dedup();
-        Self { format: FORMAT_NAME.to_owned(), version: VERSION, servers, coverage }
+        inventory
     }
 }
 
@@ -61,34 +65,73 @@ impl Part {
         let (repository, folder) = names(&project.site, workspace, repositories);
         let statuses = (detail == Detail::Statuses).then(|| Statuses::of(project));
         let grants = Grants::of(project);
-        let record = |decided: &Decided| {
-            let (mut record, client) = (Record::new(*decided, &repository, &folder), decided.file.client());
-            match &statuses {
-                Some(statuses) => {
-                    let on = |runtime| SurfaceStatus::from(statuses.on(*decided, runtime));
-                    record.surfaces = client.runtimes_on(shown).map(|it| (it.id.to_owned(), on(it))).collect();
-                }
-                None => record.subject = decided.server.transport.as_ref().map(|it| Subject::of(it, client)),
-            }
-            record.auto_approved = grants.tools_of(decided);
-            record
-        };
         let mut part = Self { unread: project.unread().to_vec(), ..Self::default() };
         for file in project.files() {
             let path = file.source().name.clone();
             if workspace.is_asked_about(&file.source().path, &project.site) {
                 part.files.push(path.clone());
             }
+            let (repository, checkout) = (repository.clone(), checkout(project, file));
+            let place = Place { repository, project: folder.clone(), path, checkout, ..Place::default() };
+            let credentials = committed_credentials(project, file);
+            part.exposures.extend(exposures(file, &credentials, &place));
+            let leaky: HashSet<_> =
+                credentials.iter().filter_map(|(_, server)| Some(server.as_ref()?.name.span())).collect();
+            let record = |decided: &Decided| {
+                let (mut record, client) = (Record::new(project, *decided, &place), file.client());
+                match &statuses {
+                    Some(statuses) => {
+                        let on = |runtime| SurfaceStatus::from(statuses.on(*decided, runtime));
+                        record.surfaces = client.runtimes_on(shown).map(|it| (it.id.to_owned(), on(it))).collect();
+                    }
+                    None => record.subject = decided.server.transport.as_ref().map(|it| Subject::of(it, client)),
+                }
+                record.auto_approved = grants.tools_of(decided);
+                record.has_committed_credential = leaky.contains(&decided.server.name.span());
+                record
+            };
             if file.kind.is_stray() {
                 continue;
             } else if file.document.is_broken() {
-                part.unread.push(Unread { path, reason: why_broken(project, file) });
+                part.unread.push(Unread { path: place.path, reason: why_broken(project, file) });
             } else {
                 part.records.extend(parallel::map_many(&project.decided_in(file).collect::<Vec<_>>(), record));
             }
         }
         part
     }
+}
+
+fn checkout(project: &Project, file: &ConfigFile) -> Option<Checkout> {
+    let occasion = project.occasion(&file.source().path);
+    Some(Checkout { name: occasion.repository.to_owned(), path: occasion.path?.to_string_lossy().replace('\\', "/") })
+}
+
+type Credential<'f> = (&'f Secret, Option<&'f Server>);
+
+fn committed_credentials<'f>(project: &Project, file: &'f ConfigFile) -> Vec<Credential<'f>> {
+    let secrets = file.document.secrets.iter().filter(|secret| file.concerns_mcp(secret.value.span()));
+    let found: Vec<_> = secrets.map(|secret| (secret, file.server_at(secret.value.span()))).collect();
+    if !found.is_empty() && project.shares(file) { found } else { Vec::new() }
+}
+
+fn exposures(file: &ConfigFile, credentials: &[Credential], file_place: &Place) -> Vec<Exposure> {
+    let exposure = |kind, message, at: &Text| {
+        let place = Place { line: at.location().start().line, ..file_place.clone() };
+        Exposure { kind, message, client: file.client().id.to_owned(), place }
+    };
+    let committed = credentials.iter().map(|(secret, server)| {
+        let owner = server.map(|server| format!(" for `{}`", server.name)).unwrap_or_default();
+        let message = format!("{}{owner} is in a file that git shares", secret.kind);
+        exposure(ExposureKind::CommittedCredential, message, &secret.value)
+    });
+    let is_blanket = |tools: &ToolPattern| tools.server.matches_everything() && tools.tool.matches_everything();
+    let blankets =
+        file.approvals.iter().filter(|approval| approval.allowed().is_some_and(is_blanket)).map(|approval| {
+            let message = "every tool of every server runs without asking".to_owned();
+            exposure(ExposureKind::BlanketApproval, message, &approval.entry)
+        });
+    committed.chain(blankets).collect()
 }
 
 /// Such a file's servers are not listed, but malware among them is still named.
@@ -128,7 +171,7 @@ impl<'p> Grants<'p> {
 /// The names of a site's repository and project. In a lone repository, its projects are what tell servers apart.
 fn names(site: &Site, workspace: &Workspace, repositories: usize) -> (String, String) {
     if site.scope == Scope::User {
-        return ("~".to_owned(), "~".to_owned());
+        return (HOME.to_owned(), HOME.to_owned());
     }
     let root = if site.tree.is_repository && repositories > 1 { &site.tree.root } else { &site.root };
     let repository = match workspace.system.name(root) {

@@ -4,9 +4,9 @@ use super::Inventory;
 use crate::base::safe;
 use crate::model::Surfaces;
 
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 16] = [
     "repository", "path", "line", "client", "server", "identity", "version", "target", "editor", "cli", "cloud",
-    "status", "reasons", "runs_without_asking",
+    "status", "reasons", "runs_without_asking", "person", "on_offer",
 ];
 
 pub fn render(inventory: &Inventory) -> String {
@@ -15,12 +15,27 @@ pub fn render(inventory: &Inventory) -> String {
         let [editor, cli, cloud] =
             Surfaces::NAMES.map(|surface| record.surfaces.get(surface).map_or("", |status| status.status.name()));
         let worst = record.worst().map_or("", |state| state.name());
-        let (line, version) = (record.line.to_string(), record.package_version.as_deref().unwrap_or_default());
+        let (line, version) = (record.place.line.to_string(), record.package_version.as_deref().unwrap_or_default());
         let (reasons, approved) = (record.reasons().join("; "), record.auto_approved.join(" "));
-        let (repository, name) = (&*record.repository, &*record.name);
+        let (repository, name) = (&*record.place.repository, &*record.name);
+        let person = record.place.person.as_deref().unwrap_or_default();
         [
-            repository, &record.path, &line, &record.client, name, &record.identity, version, &record.target, editor,
-            cli, cloud, worst, &reasons, &approved,
+            repository,
+            &record.place.path,
+            &line,
+            &record.client,
+            name,
+            &record.identity,
+            version,
+            &record.target,
+            editor,
+            cli,
+            cloud,
+            worst,
+            &reasons,
+            &approved,
+            person,
+            if record.is_on_offer() { "yes" } else { "" },
         ]
         .map(as_text)
     });

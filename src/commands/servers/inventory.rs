@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, csv, html, text};
-use crate::analysis::Unread;
-use crate::base::{json, prose};
-use crate::report::{Style, summary};
+use super::{Coverage, Place, Record, csv, cyclonedx, html, text};
+use crate::base::json;
+use crate::report::Style;
 
 pub const VERSION: u32 = 1;
 pub const FORMAT_NAME: &str = "mcpolicy-inventory";
@@ -13,66 +12,70 @@ pub const FORMAT_NAME: &str = "mcpolicy-inventory";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum InventoryFormat {
     Text,
-    /// What a developer sends in for `allowlist`
+    /// What a developer sends to an admin
     Json,
     Csv,
     /// One page that needs no network
     Html,
+    /// A CycloneDX 1.6 bill of materials, for scanners
+    Cyclonedx,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Inventory {
     pub format: String,
     pub version: u32,
+    /// The day on which it was taken, in UTC.
+    pub date: Option<String>,
     pub servers: Vec<Record>,
+    #[serde(default)]
+    pub exposures: Vec<Exposure>,
     #[serde(flatten)]
     pub coverage: Coverage,
 }
 
-/// What was read, and what was not.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Coverage {
-    pub repositories: usize,
-    pub files: Vec<String>,
-    pub unread: Vec<Unread>,
-    pub includes_personal: bool,
+/// A risk that lies in a file, and not in what a server runs.
+#[derive(Serialize, Deserialize)]
+pub struct Exposure {
+    pub kind: ExposureKind,
+    pub message: String,
+    pub client: String,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExposureKind {
+    CommittedCredential,
+    /// It covers every tool of every server.
+    BlanketApproval,
 }
 
 impl Inventory {
+    pub fn empty(today: jiff::civil::Date) -> Self {
+        Self {
+            format: FORMAT_NAME.to_owned(),
+            version: VERSION,
+            date: Some(today.to_string()),
+            servers: Vec::new(),
+            exposures: Vec::new(),
+            coverage: Coverage::default(),
+        }
+    }
+
     pub fn render(&self, format: InventoryFormat, style: Style) -> String {
         match format {
             InventoryFormat::Text => text::render(self, style),
             InventoryFormat::Json => json::to_string(self),
             InventoryFormat::Csv => csv::render(self),
             InventoryFormat::Html => html::render(self),
+            InventoryFormat::Cyclonedx => cyclonedx::render(self),
         }
     }
 
-    pub fn is_one_project(&self) -> bool {
-        let mut projects = self.servers.iter().filter(|record| !record.is_personal()).map(|record| &record.project);
-        self.coverage.repositories <= 1 && projects.next().is_none_or(|first| projects.all(|project| project == first))
-    }
-}
-
-impl Coverage {
-    pub fn closing(&self) -> String {
-        let read = format!(
-            "Read {} in {}",
-            prose::count(self.files.len(), "file"),
-            prose::count(self.repositories, "repository")
-        );
-        let unread = match self.unread.len() {
-            0 => String::new(),
-            number => format!("; {} could not be read", prose::count(number, "path")),
-        };
-        let personal = if self.includes_personal {
-            ""
-        } else {
-            " Personal servers, in each developer's home folder, were not seen."
-        };
-        summary::unread_lines(&self.unread)
-            .chain([format!("{read}{unread}.{personal}")])
-            .map(|line| line + "\n")
-            .collect()
+    pub(super) fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let of_servers = self.servers.iter_mut().map(|record| &mut record.place);
+        of_servers.chain(self.exposures.iter_mut().map(|exposure| &mut exposure.place))
     }
 }

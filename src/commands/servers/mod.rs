@@ -1,29 +1,43 @@
 //! `mcpolicy servers`: every server, with the decision about it on each runtime.
 
 mod build;
+mod concern;
+mod coverage;
 mod csv;
+mod cyclonedx;
+mod definition;
 mod html;
+mod identity;
 mod import;
 mod inventory;
 mod record;
 mod text;
-mod usage;
+pub mod usage;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
-use crate::analysis::{Scan, Unread};
+use crate::analysis::{PolicyFiles, Scan, Unread};
+use crate::base::error;
 use crate::lint::{Rule, UserFiles};
+use crate::model::document::Document;
+use crate::policy::{Authority, Policies, Policy};
+use crate::report::Style;
+use crate::syntax::Format;
+use crate::system::{self, MAX_FILE_SIZE};
 pub use build::Detail;
+pub use coverage::Coverage;
+pub use definition::{Definition, Rebuilt};
+pub use import::Arguments;
+pub use inventory::Inventory;
 use inventory::InventoryFormat;
-pub use inventory::{Coverage, Inventory};
-use record::Record;
-pub use record::RiskNote;
+pub use record::{Place, Record, RiskNote};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Projects, or folders of them [default: the repository, or else this folder]
+    /// Projects, folders of them, or inventories from `servers --format json` [default: the repository, or else this folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
@@ -37,21 +51,39 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let inventory = output::with_progress("Reading repositories", || take(args))?;
     output::print(&inventory.render(args.format, output::style()))?;
-    if args.format == InventoryFormat::Csv {
-        output::print_aside(&inventory.coverage.closing());
+    if matches!(args.format, InventoryFormat::Csv | InventoryFormat::Cyclonedx) {
+        output::print_aside(&inventory.coverage.closing(Style::default()));
     }
     Ok(Exit::of(false, !inventory.coverage.unread.is_empty()))
 }
 
 fn take(args: &Args) -> Result<Inventory, Failure> {
-    let mut workspace = args.sources.discover(&args.paths, args.sources.user_files.unwrap_or(UserFiles::Check))?;
+    let Arguments { sent, projects } = Arguments::sort(&args.paths)?;
+    let (files, today) = (args.policy.files()?, args.sources.system()?.today);
+    let (mut inventory, named) = match projects {
+        Some(projects) => search(args, &files, &projects, !sent.is_empty())?,
+        None => (Inventory::empty(today), named_policies(&args.policy)?),
+    };
+    inventory.merge(sent, &named, files.advisories, today);
+    Ok(inventory)
+}
+
+/// Also returns the policies that the options name.
+fn search(
+    args: &Args,
+    files: &PolicyFiles,
+    projects: &[PathBuf],
+    has_senders: bool,
+) -> Result<(Inventory, Policies), Failure> {
+    let mut workspace = args.sources.discover(projects, args.sources.user_files.unwrap_or(UserFiles::Check))?;
     // An admin's own servers are not the fleet's.
-    if args.sources.user_files.is_none() && workspace.named.is_empty() && workspace.repository_count() > 1 {
+    let is_fleet = has_senders || workspace.repository_count() > 1;
+    if args.sources.user_files.is_none() && workspace.named.is_empty() && is_fleet {
         workspace.user = None;
     }
-    let (policies, mut invalid) = args.policy.files()?.load(&workspace, &Rule::names());
+    let (policies, mut invalid) = files.load(&workspace, &Rule::names());
     // One repository's mistake should not cost the report on all the others.
-    if let Some(fatal) = invalid.iter().position(|invalid| invalid.is_named || workspace.repository_count() <= 1) {
+    if let Some(fatal) = invalid.iter().position(|invalid| invalid.is_named || !is_fleet) {
         return Err(invalid.swap_remove(fatal).error.into());
     }
     let scan = Scan { workspace: &workspace, policies: &policies, targets: args.policy.targets() };
@@ -61,5 +93,21 @@ fn take(args: &Args) -> Result<Inventory, Failure> {
         reason: "it is not a valid policy; `mcpolicy check` says why".to_owned(),
     });
     inventory.coverage.unread.extend(invalid);
-    Ok(inventory)
+    Ok((inventory, policies.named))
+}
+
+/// For a report on inventories alone, which has no repository to read a policy from.
+fn named_policies(args: &PolicyArgs) -> Result<Policies, Failure> {
+    let read = |path: &Option<PathBuf>, authority| -> Result<_, Failure> {
+        let Some(path) = path else { return Ok(None) };
+        let name = path.display().to_string();
+        let bytes = system::read_file(path, MAX_FILE_SIZE)
+            .map_err(|failure| Failure::new(format!("cannot read {name}: {}", error::reason(&failure))))?;
+        let document = Document::open(path.clone(), name, &bytes, Format::Toml);
+        Ok(Some(Arc::new(Policy::parse(&document, authority, &Rule::names())?)))
+    };
+    Ok(Policies {
+        organisation: read(&args.org_policy, Authority::Organisation)?,
+        repository: read(&args.policy, Authority::Repository)?,
+    })
 }

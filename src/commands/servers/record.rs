@@ -4,21 +4,23 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{Decided, Risk, RiskKind, State};
+use super::identity::{Identity, UNPINNED};
+use super::{Definition, Rebuilt};
+use crate::analysis::{Decided, Project, Risk, RiskKind, State};
+use crate::clients::{Client, FileKind};
 use crate::lint::Status;
-use crate::model::launch::Family;
-use crate::model::{Launch, Surfaces, Transport};
-use crate::policy::{Subject, SubjectKind};
+use crate::model::Surfaces;
+use crate::policy::{Objection, Subject, SubjectKind};
+
+/// Stands for the repository and the project of a user's own server.
+pub const HOME: &str = "~";
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     pub name: String,
     pub client: String,
-    /// `~` for a user's own server.
-    pub repository: String,
-    pub project: String,
-    pub path: String,
-    pub line: usize,
+    #[serde(flatten)]
+    pub place: Place,
     pub kind: Option<SubjectKind>,
     /// The command line or URL, with secrets masked.
     pub target: String,
@@ -31,9 +33,41 @@ pub struct Record {
     /// What the advisories say of its packages.
     #[serde(default)]
     pub risks: Vec<RiskNote>,
+    /// Why a policy refuses it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Refusal>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_own_code: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_committed_credential: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<Plugin>,
+    #[serde(default)]
+    pub definition: Definition,
     /// The unmasked string to match, which never leaves this process.
     #[serde(skip)]
     pub subject: Option<Subject>,
+}
+
+/// Where something is written.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub repository: String,
+    pub project: String,
+    pub path: String,
+    pub line: usize,
+    /// Whose inventory it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<Checkout>,
+}
+
+/// A project's file as a policy's `repos` and `paths` see it, wherever the command was run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Checkout {
+    pub name: String,
+    pub path: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +84,22 @@ pub struct RiskNote {
     pub message: String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Refusal {
+    NotAllowed,
+    Denied,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Plugin {
+    /// A repository publishes it, and nothing shows that anyone runs it.
+    OnOffer,
+    /// It is in someone's home folder.
+    Installed,
+}
+
 impl From<Status<'_>> for SurfaceStatus {
     fn from(Status { state, reason, finding }: Status) -> Self {
         Self { status: state, reason: reason.map(str::to_owned), rule: finding.map(|it| it.rule.id.to_owned()) }
@@ -62,42 +112,117 @@ impl From<&Risk> for RiskNote {
     }
 }
 
+impl From<Objection> for Refusal {
+    fn from(objection: Objection) -> Self {
+        match objection {
+            Objection::NotAllowed => Self::NotAllowed,
+            Objection::Denied => Self::Denied,
+        }
+    }
+}
+
+impl SurfaceStatus {
+    pub fn is_fault(&self) -> bool {
+        !matches!(self.status, State::Loads | State::Unknown)
+    }
+}
+
+impl Place {
+    pub fn is_personal(&self) -> bool {
+        self.repository == HOME
+    }
+
+    /// `web`, `web (ada)` or `ada (personal)`.
+    pub fn label(&self) -> String {
+        match &self.person {
+            Some(person) if self.is_personal() => format!("{person} (personal)"),
+            Some(person) => format!("{} ({person})", self.repository),
+            None => self.repository.clone(),
+        }
+    }
+
+    /// The file, without the repository's name.
+    pub(super) fn file(&self) -> &str {
+        let below = self.path.strip_prefix(&self.repository).and_then(|rest| rest.strip_prefix('/'));
+        below.filter(|_| !self.is_personal()).unwrap_or(&self.path)
+    }
+
+    /// Equal for the files of one project, whoever reports them.
+    pub(super) fn project_key(&self) -> (&str, &str) {
+        match &self.person {
+            Some(person) if self.is_personal() => (HOME, person),
+            _ if self.project == "." => (&self.repository, ""),
+            _ => {
+                let below = self.project.strip_prefix(&self.repository).unwrap_or(&self.project);
+                (&self.repository, below.trim_start_matches('/'))
+            }
+        }
+    }
+}
+
 impl Record {
-    pub(super) fn new(Decided { file, server, decision }: Decided, repository: &str, project: &str) -> Self {
-        let (identity, package_version) = match &server.transport {
-            Some(Transport::Remote(remote)) => (without_query(&remote.url.to_string()), None),
-            Some(Transport::Stdio(launch)) => identify(launch),
-            None => Default::default(),
-        };
+    /// `file_place` is that of the server's file.
+    pub(super) fn new(project: &Project, Decided { file, server, decision }: Decided, file_place: &Place) -> Self {
+        let identity = server.transport.as_ref().map(Identity::of).unwrap_or_default();
+        let definition = Definition::of(server, &project.injections(file, server));
         Self {
             name: server.name.to_string(),
             client: file.client().id.to_owned(),
-            repository: repository.to_owned(),
-            project: project.to_owned(),
-            path: file.source().name.clone(),
-            line: server.name.location().start().line,
+            place: Place { line: server.name.location().start().line, ..file_place.clone() },
             kind: server.transport.as_ref().map(SubjectKind::of),
-            target: server.transport.as_ref().map(ToString::to_string).unwrap_or_default(),
-            identity,
-            package_version,
+            target: definition.words.join(" "),
+            identity: identity.name,
+            package_version: identity.version,
             surfaces: BTreeMap::new(),
             auto_approved: Vec::new(),
             risks: decision.risks.iter().map(RiskNote::from).collect(),
+            policy: decision.admission.enforced.map(Refusal::from),
+            is_own_code: identity.is_own_code,
+            has_committed_credential: false,
+            plugin: file.kind.spec.plugin.map(|_| if project.is_users() { Plugin::Installed } else { Plugin::OnOffer }),
+            definition,
             subject: None,
         }
     }
 
-    pub(super) fn is_personal(&self) -> bool {
-        self.repository == "~"
+    /// `None` only in an inventory from elsewhere.
+    pub fn client(&self) -> Option<&'static Client> {
+        Client::named(&self.client).or_else(|| FileKind::all().map(|kind| kind.client).find(|it| it.id == self.client))
+    }
+
+    pub fn is_on_offer(&self) -> bool {
+        self.plugin == Some(Plugin::OnOffer)
+    }
+
+    pub fn rebuild(&self) -> Option<Rebuilt> {
+        self.definition.rebuild(self.kind?, self.client()?)
+    }
+
+    pub fn malware(&self) -> Option<&str> {
+        self.risks.iter().find(|risk| risk.kind == RiskKind::Malware).map(|risk| &*risk.message)
+    }
+
+    pub fn is_unpinned(&self) -> bool {
+        matches!(self.package_version.as_deref(), Some(UNPINNED | "latest"))
+    }
+
+    pub(super) fn approves_all_tools(&self) -> bool {
+        self.auto_approved.iter().any(|tool| tool == "*")
     }
 
     pub(super) fn worst(&self) -> Option<State> {
         self.surfaces.values().map(|status| status.status).max()
     }
 
+    /// How it fares on a developer's machine. A cloud agent reaches nothing local, which is no fault of a server.
+    pub(super) fn state_in_use(&self) -> Option<State> {
+        let runtimes = self.client()?.runtimes.iter().filter(|runtime| runtime.reads_files);
+        runtimes.filter_map(|runtime| Some(self.surfaces.get(runtime.id)?.status)).max().or_else(|| self.worst())
+    }
+
     /// Why it does not simply load, and its risks, each once.
     pub(super) fn reasons(&self) -> Vec<&str> {
-        let faults = self.surfaces.values().filter(|status| status.status != State::Loads);
+        let faults = self.surfaces.values().filter(|status| status.is_fault());
         let mut reasons: Vec<_> = faults.filter_map(|status| status.reason.as_deref()).collect();
         reasons.extend(self.risks.iter().map(|risk| &*risk.message));
         reasons.sort_unstable();
@@ -109,23 +234,4 @@ impl Record {
     pub(super) fn status(&self, surface: &str) -> Option<&SurfaceStatus> {
         self.surfaces.get(surface).or_else(|| self.surfaces.get(&self.client).filter(|_| surface == Surfaces::NAMES[0]))
     }
-}
-
-fn without_query(url: &str) -> String {
-    url.split(['?', '#']).next().unwrap_or(url).trim_end_matches('/').to_owned()
-}
-
-/// What finally runs, and its version if it is a package. A bridge or a runner such as `tsx` is only a means.
-fn identify(launch: &Launch) -> (String, Option<String>) {
-    let Some(step) = launch.steps.last() else { return Default::default() };
-    if let Some(url) = launch.bridged_url() {
-        return (without_query(&url.to_string()), None);
-    }
-    if let Some(package) = launch.packages.first().filter(|_| step.family != Family::Node) {
-        let version = package.version.as_ref().map(|version| version.to_string().trim_start_matches("==").to_owned());
-        return (package.to_string(), (!package.is_foreign).then(|| version.unwrap_or_else(|| "unpinned".to_owned())));
-    }
-    let code = step.flags.last().filter(|flag| flag.role.runs_its_value()).and_then(|flag| flag.value.as_ref());
-    let what = code.or(step.target.as_ref()).map(|what| format!(" {what}")).unwrap_or_default();
-    (format!("{}{what}", step.program), None)
 }
