@@ -33,7 +33,7 @@ enum Command {
     Check(check::Args),
     /// List the effective servers, and where each one loads
     Servers(servers::Args),
-    /// Try an admin's allowlist on many repositories before turning it on
+    /// Draft, try and export an admin's allowlist, over many repositories
     #[command(subcommand)]
     Allowlist(allowlist::Command),
     /// Start or contact the servers, and check what they offer

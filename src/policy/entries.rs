@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
-use super::{Entry, Subject};
+use super::advice::nearest;
+use super::{Entry, Subject, SubjectKind};
 
 /// Below this many entries, trying each is quicker than building an index.
 const WORTH_AN_INDEX: usize = 32;
@@ -16,6 +17,7 @@ pub struct Entries {
     all: Vec<Arc<Entry>>,
     by_literal: OnceLock<Option<ByLiteral>>,
     by_prefix: OnceLock<Vec<(String, usize)>>,
+    by_server: OnceLock<nearest::Index>,
 }
 
 pub enum Match<'e> {
@@ -44,6 +46,19 @@ impl Entries {
         let candidates = if subject.has_unknown() { self.starting_like(subject.known_start()) } else { candidates };
         let mut in_force = candidates.into_iter().filter(|entry| is_in_force(entry));
         in_force.find_map(|entry| Some(Match::Uncertain(entry, entry.uncertainty(subject)?))).unwrap_or(Match::Blocked)
+    }
+
+    /// The entry that comes closest to the server that is `shown`, of those that are about the same server.
+    pub fn nearest(&self, kind: SubjectKind, shown: &str, is_in_force: impl Fn(&Entry) -> bool) -> Option<&Entry> {
+        self.by_server.get_or_init(|| nearest::Index::of(&self.all)).nearest(kind, shown, is_in_force)
+    }
+
+    /// In order, the other entries that admit all that `entry` does.
+    pub fn covering(&self, entry: &Entry) -> impl Iterator<Item = &Arc<Entry>> {
+        let text = entry.text.raw();
+        let candidates =
+            self.mentioned_in(|| format!("{text}\n{}\n{}", text.to_lowercase(), entry.literals().join("\n")));
+        candidates.into_iter().filter(move |other| !std::ptr::eq(&***other, entry) && other.covers(entry))
     }
 
     /// In order, at least all the entries that match something within this text.
@@ -119,7 +134,6 @@ impl FromIterator<Arc<Entry>> for Entries {
 mod tests {
     use super::*;
     use crate::clients::CURSOR;
-    use crate::policy::SubjectKind;
     use crate::syntax::Text;
 
     fn random(rng: &mut fastrand::Rng, kind: SubjectKind, blank: &str) -> String {

@@ -44,7 +44,7 @@ fn a_variable_that_changes_what_runs_needs_to_be_listed() {
 fn the_help_gives_the_line_that_permits_a_variable_and_the_dashboard_ignores_it() {
     let sandbox =
         Sandbox::with(&[(POLICY, BY_COMMAND), (MCP, &config(launch(json!({ "env": { "NODE_PATH": "x" } }))))]);
-    sandbox.run("allowlist check mcpolicy.toml").expect(0, &["1 admitted"]);
+    sandbox.write("list.txt", "npx -y a@1.0.0").run("allowlist check list.txt").expect(0, &["1 admitted"]);
     let help = sandbox.finding("server-not-allowed")["help"].as_str().unwrap().to_owned();
     let line = help.split('`').find(|part| part.starts_with("env = ")).unwrap();
     assert!(is_allowed(sandbox.write(POLICY, format!("{BY_COMMAND}{line}"))));

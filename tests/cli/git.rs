@@ -64,7 +64,7 @@ fn rev_reads_a_folder_of_bare_mirrors() {
     let sandbox = Sandbox::with(&[(MCP, &config(command("ok")))]);
     sandbox.commit().git("clone -q --bare . ../mirrors/a.git").git("clone -q --bare . ../mirrors/b.git");
     sandbox.run("servers --rev HEAD ../mirrors").expect(0, &["a.git and b.git", "Read 2 files in 2 repositories"]);
-    assert_eq!(sandbox.run("allowlist suggest --rev main ../mirrors/a.git").out, "ok\n");
+    sandbox.run("allowlist suggest --rev main ../mirrors/a.git").expect(0, &["\nok\n"]);
     sandbox.run("servers ../mirrors").expect(2, &["--rev HEAD"]);
 }
 

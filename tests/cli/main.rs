@@ -7,6 +7,7 @@ mod decision;
 mod discovery;
 mod docs;
 mod entries;
+mod export;
 mod fixes;
 mod flow;
 mod formats;

@@ -40,13 +40,17 @@ fn each_format_of_each_command() {
         for format in formats {
             let args = format!("{command} --format {format}");
             let mut run = sandbox.run(&args);
-            run.out = without_fixed_parts(format, &run);
+            run.out = without_fixed_parts(format, &run).replace(&today(), "TODAY");
             pin(&format!("{name}-{format}"), &transcript(&args, &run));
         }
     };
     formats("check", format!("check {SHOP}"), &["text", "concise", "json", "github", "sarif", "gitlab", "markdown"]);
     formats("servers", format!("servers {SHOP}"), &["text", "json", "csv"]);
-    formats("fleet", "servers examples/fleet".to_owned(), &["text", "json", "csv", "html"]);
+    formats(
+        "fleet",
+        "servers examples/fleet examples/fleet/inventories".to_owned(),
+        &["text", "json", "csv", "html", "cyclonedx"],
+    );
     formats("allowlist-check", format!("allowlist check {LIST} examples/fleet"), &["text", "json"]);
     formats("allowlist-diff", format!("allowlist diff {LIST} {NEXT} examples/fleet"), &["text", "json"]);
     let suggest = "allowlist suggest examples/fleet";
@@ -58,6 +62,10 @@ fn the_first_policy() {
     let sandbox = Sandbox::new();
     sandbox.copy_in(Path::new("examples/fleet"));
     pin("init", &(transcript("init", &sandbox.run("init")) + &sandbox.read("mcpolicy.toml")));
+}
+
+fn today() -> String {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date().to_string()
 }
 
 /// Leaves out what is copied from other files of ours: the rules' pages, and the page's style and script.

@@ -48,23 +48,40 @@ impl Draft {
                 continue;
             }
             for transport in server.transports() {
-                let mut injections = Vec::new();
-                if let Some(launch) = transport.launch() {
-                    injections = project.injections(file, server);
-                    injections.extend(launch.assignments.iter().filter_map(Injection::of));
-                }
-                match entry_for(server, transport, file.client()) {
-                    Ok(_) if injections.iter().any(|injection| injection.name.is_none()) => {
-                        self.left_out.insert(about("its env file cannot be read"));
-                    }
-                    Ok(Drafted { lines, excess }) => {
-                        self.entries.entry(lines).or_default().extend(injections);
-                        self.loose.extend(excess.as_deref().map(about));
-                    }
+                match self.allow(server, transport, file.client(), project.injections(file, server)) {
+                    Ok(excess) => self.loose.extend(excess.as_deref().map(about)),
                     Err(why) => drop(self.left_out.insert(about(why))),
                 }
             }
         }
+    }
+
+    /// Adds an entry for one transport. Says what else that entry admits, or why there can be none.
+    pub fn allow(
+        &mut self,
+        server: &Server,
+        transport: &Transport,
+        client: &Client,
+        mut injections: Vec<Injection>,
+    ) -> Result<Option<String>, &'static str> {
+        match transport.launch() {
+            Some(launch) => injections.extend(launch.assignments.iter().filter_map(Injection::of)),
+            None => injections.clear(),
+        }
+        let Drafted { lines, excess } = entry_for(server, transport, client)?;
+        if injections.iter().any(|injection| injection.name.is_none()) {
+            return Err("its env file cannot be read");
+        }
+        self.entries.entry(lines).or_default().extend(injections);
+        Ok(excess)
+    }
+
+    /// The text of each `[[allow]]`.
+    pub fn tables(&self) -> impl Iterator<Item = String> {
+        self.entries.iter().map(|(lines, injections)| {
+            let env = suggest::env_line(injections).map(|line| line + "\n").unwrap_or_default();
+            format!("[[allow]]\n{lines}\n{env}")
+        })
     }
 
     pub fn render(&self) -> String {
@@ -72,10 +89,7 @@ impl Draft {
         text.push_str(
             "\n# With any [[allow]], a server that matches none is an error, in a developer's own files too.",
         );
-        for (lines, injections) in &self.entries {
-            text += &format!("\n[[allow]]\n{lines}\n");
-            text.extend(suggest::env_line(injections).map(|line| line + "\n"));
-        }
+        text.extend(self.tables().map(|table| format!("\n{table}")));
         if self.entries.is_empty() {
             text.push_str("\n# [[allow]]\n# package = \"npm:@your-scope/*\"\n");
         }

@@ -14,7 +14,7 @@ use crate::base::{error, prose, safe};
 use crate::lint::{self, UserFiles};
 use crate::model::Targets;
 use crate::system::repository_root;
-use draft::Draft;
+pub use draft::Draft;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,6 +12,7 @@ use crate::secrets;
 
 const COLUMNS: [&str; 10] =
     ["server", "surface", "transport", "stage", "time", "protocol", "tools", "prompts", "resources", "size"];
+const OPTIONAL_COLUMNS: [&str; 4] = ["resources", "prompts", "protocol", "transport"];
 
 #[derive(Serialize)]
 struct ProbeReport<'r> {
@@ -58,8 +59,8 @@ pub fn render(survey: &Survey, report: &Report, format: ReportFormat, style: Sty
         ReportFormat::Json => {
             (json::to_string(&ProbeReport { report: JsonReport::of(report), servers: rows }), String::new())
         }
-        ReportFormat::Text => (text(&rows) + &report.render(format, style), String::new()),
-        _ => (report.render(format, style), text(&rows)),
+        ReportFormat::Text => (text(&rows, style) + &report.render(format, style), String::new()),
+        _ => (report.render(format, style), text(&rows, style)),
     }
 }
 
@@ -111,7 +112,7 @@ fn rows<'s>(survey: &'s Survey, probed: &'s Probed) -> Vec<Row<'s>> {
     if probed.plan.refusal.is_some() { vec![blank()] } else { probed.attempts().map(row).collect() }
 }
 
-fn text(rows: &[Row]) -> String {
+fn text(rows: &[Row], style: Style) -> String {
     fn or_dash(value: Option<impl ToString>) -> String {
         value.map_or_else(|| "-".to_owned(), |value| value.to_string())
     }
@@ -133,7 +134,7 @@ fn text(rows: &[Row]) -> String {
         ];
         cells.map(Into::into).into()
     });
-    let mut out = table::render(&COLUMNS, cells) + "\n";
+    let mut out = table::render(&COLUMNS, &OPTIONAL_COLUMNS, cells, style) + "\n";
     for Called { tool, outcome, text } in rows.iter().filter_map(|row| row.call.as_ref()) {
         out += &format!("The call to `{}` {}.\n", safe::line(tool), outcome.phrase());
         out.extend(text.lines().map(|line| format!("  {}\n", safe::line(line))));

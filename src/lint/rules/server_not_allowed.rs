@@ -115,10 +115,10 @@ fn explain<'p>(
         },
         Allowance::NoMatch | Allowance::Allowed(_) => {
             let kind = SubjectKind::of(transport);
-            let in_force = Policy::in_force(&policy.allow, cx.project.occasion(&cx.file.source().path));
-            let nearest = nearest::entry(in_force.map(|entry| &**entry), kind, shown);
+            let occasion = cx.project.occasion(&cx.file.source().path);
+            let nearest = policy.allow.nearest(kind, shown, |entry| entry.limits.covers(occasion));
             let reason = nearest.map(|entry| nearest::difference(entry, kind, shown));
-            (nearest, reason.unwrap_or_else(|| "no entry is in force here".to_owned()), None)
+            (nearest, reason.unwrap_or_else(|| "no entry names this server".to_owned()), None)
         }
     };
     Refusal { nearest, reason, culprit }

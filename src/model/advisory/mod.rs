@@ -90,6 +90,13 @@ impl Advisories {
         Self { added: (!added.is_empty()).then(|| &*Box::leak(Box::new(by_name(added.into_iter())))) }
     }
 
+    /// The packages of which some version is malware, in no order.
+    pub fn malicious_names(self) -> impl Iterator<Item = (Ecosystem, &'static str)> {
+        let all = BUILT_IN.values().chain(self.added.into_iter().flat_map(ByName::values)).flatten();
+        all.filter(|advisory| advisory.kind == AdvisoryKind::Malicious)
+            .map(|advisory| (advisory.ecosystem, advisory.name))
+    }
+
     /// The advisories that hold for every version that this launch could get.
     pub fn affecting(self, package: &Package) -> Vec<&'static Advisory> {
         let mut about = self.about(package).peekable();
