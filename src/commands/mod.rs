@@ -36,7 +36,7 @@ enum Command {
     Doctor(doctor::Args),
     /// List the effective servers, and where each one loads
     Servers(servers::Args),
-    /// Try an admin's allowlist on many repositories before turning it on
+    /// Draft, try and export an admin's allowlist, over many repositories
     #[command(subcommand)]
     Allowlist(allowlist::Command),
     /// Start or contact the servers, and check what they offer

@@ -10,6 +10,7 @@ mod docs;
 mod doctor;
 mod drift;
 mod entries;
+mod export;
 mod fixes;
 mod flow;
 mod formats;

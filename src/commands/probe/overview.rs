@@ -15,6 +15,7 @@ use crate::secrets;
 
 const COLUMNS: [&str; 10] =
     ["server", "surface", "transport", "stage", "time", "protocol", "tools", "prompts", "resources", "size"];
+const OPTIONAL_COLUMNS: [&str; 4] = ["resources", "prompts", "protocol", "transport"];
 
 #[derive(Serialize)]
 struct ProbeReport<'r> {
@@ -68,7 +69,7 @@ pub fn render(
     style: Style,
 ) -> (String, String) {
     let rows: Vec<_> = survey.servers.iter().flat_map(|probed| rows(survey, probed, shows_tools)).collect();
-    let text = || if shows_tools { tools::render(survey) + &text(&rows) } else { text(&rows) };
+    let text = || if shows_tools { tools::render(survey) + &text(&rows, style) } else { text(&rows) };
     match format {
         ReportFormat::Json => {
             let json = json::to_string(&ProbeReport { report: JsonReport::of(report), servers: &rows });
@@ -136,7 +137,7 @@ fn rows<'s>(survey: &'s Survey, probed: &'s Probed, shows_tools: bool) -> Vec<Ro
     if probed.plan.refusal.is_some() { vec![blank()] } else { probed.attempts().map(row).collect() }
 }
 
-fn text(rows: &[Row]) -> String {
+fn text(rows: &[Row], style: Style) -> String {
     fn or_dash(value: Option<impl ToString>) -> String {
         value.map_or_else(|| "-".to_owned(), |value| value.to_string())
     }
@@ -158,7 +159,7 @@ fn text(rows: &[Row]) -> String {
         ];
         cells.map(Into::into).into()
     });
-    let mut out = table::render(&COLUMNS, cells) + "\n";
+    let mut out = table::render(&COLUMNS, &OPTIONAL_COLUMNS, cells, style) + "\n";
     for Called { tool, outcome, text } in rows.iter().filter_map(|row| row.call.as_ref()) {
         out += &format!("The call to `{}` {}.\n", safe::line(tool), outcome.phrase());
         out.extend(text.lines().map(|line| format!("  {}\n", safe::line(line))));
