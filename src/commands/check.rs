@@ -83,7 +83,8 @@ fn check(args: &Args, unwritten: &mut Vec<Failure>) -> Result<(Report, Option<St
         let system = System { buffers: buffers.clone(), ..workspace.system.clone() };
         report_on(&Workspace::discover(&args.paths, &Origin::WorkingTree, system, workspace.user.is_some())?)
     };
-    let FixPlan { rewrites, notices } = fix::plan(&before, args.unsafe_fixes, report_with)?;
+    let FixPlan { rewrites, notices } =
+        fix::plan(&before, args.unsafe_fixes, report_with)?.sparing_shared_files(&workspace)?;
     let noted = |mut report: Report| {
         report.notices.extend(notices);
         report

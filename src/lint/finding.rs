@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::hash::Hash;
 
-use super::Rule;
+use super::{Fix, Rule, Safety};
 use crate::analysis::Obstacle;
 use crate::base::hash;
 use crate::clients::Client;
@@ -58,26 +58,6 @@ pub struct Label {
     pub message: String,
     /// The place has the fault too, and does not merely explain it.
     pub is_faulty: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Safety {
-    /// The meaning is certain, and nothing that worked can break.
-    Safe,
-    Unsafe,
-}
-
-impl Safety {
-    pub fn safe_if(is_safe: bool) -> Self {
-        if is_safe { Self::Safe } else { Self::Unsafe }
-    }
-}
-
-/// Edits to the file that the finding is in, made all together or not at all.
-#[derive(Clone)]
-pub struct Fix {
-    pub safety: Safety,
-    pub edits: Vec<Edit>,
 }
 
 impl Finding {
@@ -152,9 +132,24 @@ impl Finding {
     }
 
     pub fn fix(&mut self, safety: Safety, edits: impl IntoIterator<Item = Edit>) -> &mut Self {
-        let edits: Vec<_> = edits.into_iter().collect();
-        self.fix = (!edits.is_empty()).then_some(Fix { safety, edits });
+        self.fix = Fix::new(safety, edits.into_iter().collect());
         self
+    }
+
+    /// Names the fix, where its edits would not explain it.
+    pub fn titled(&mut self, title: &'static str) -> &mut Self {
+        self.fix.iter_mut().for_each(|fix| fix.title = Some(title));
+        self
+    }
+
+    /// What the user must do after the fix, as in "export TOKEN".
+    pub fn leaves_to_do(&mut self, task: impl Display) -> &mut Self {
+        self.fix.iter_mut().for_each(|fix| fix.leaves = Some(task.to_string()));
+        self
+    }
+
+    pub fn fix_title(&self) -> Option<String> {
+        self.fix.as_ref().map(|fix| fix.title(&self.at.source))
     }
 
     /// The surfaces that it concerns. A client with only one runtime has none.

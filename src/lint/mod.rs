@@ -2,6 +2,7 @@
 
 mod check;
 mod context;
+mod cure;
 mod finding;
 pub mod fix;
 mod overlap;
@@ -18,7 +19,8 @@ mod withhold;
 
 pub use check::{Check, UserFiles};
 use context::{FileContext, PolicyContext, ServerContext};
-pub use finding::{Finding, Fix, Label, Safety};
+pub use finding::{Finding, Label};
+pub use fix::{Fix, Safety};
 use probed::VisitContext;
 pub use probed::check_probed;
 pub use report::{ExceptionId, Report, Unwanted};

@@ -1,7 +1,7 @@
 //! What the clients make of their files: servers, how each is launched, and which tools run without asking.
 
 pub mod advisory;
-mod approval;
+pub mod approval;
 pub mod catalog;
 pub mod document;
 mod endpoint;

@@ -24,7 +24,8 @@ fn a_megabyte_on_one_line_gives_a_short_report() {
 
 #[test]
 fn text_draws_a_limited_number_of_findings_and_json_has_them_all() {
-    let entries: serde_json::Map<_, _> = (0..150).map(|number| (number.to_string(), command("a|<key>"))).collect();
+    let entry = |number: u8| (number.to_string(), command(&format!("a{number}|<key>")));
+    let entries: serde_json::Map<_, _> = (0..150).map(entry).collect();
     let sandbox = Sandbox::with(&[(MCP, &json!({ "mcpServers": entries }).to_string())]);
     let text = sandbox.run("check").out;
     assert_eq!((text.matches("help:").count(), text.matches("[placeholder]").count()), (100, 150));

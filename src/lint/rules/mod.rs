@@ -18,6 +18,7 @@ mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
 mod duplicate_key;
+mod duplicate_server;
 mod editor_only_variable;
 mod env_file_not_loaded;
 mod file_encoding;
@@ -59,6 +60,7 @@ mod tool_description;
 mod tool_list_too_large;
 mod tool_name;
 mod tools_changed;
+mod transport_mismatch;
 mod unexpanded_variable;
 mod unpinned_package;
 mod vulnerable_package;
@@ -74,6 +76,7 @@ pub static RULES: &[Rule] = &[
     cloud_unsupported_transport::RULE,
     deprecated_package::RULE,
     duplicate_key::RULE,
+    duplicate_server::RULE,
     editor_only_variable::RULE,
     env_file_not_loaded::RULE,
     file_encoding::RULE,
@@ -115,6 +118,7 @@ pub static RULES: &[Rule] = &[
     tool_list_too_large::RULE,
     tool_name::RULE,
     tools_changed::RULE,
+    transport_mismatch::RULE,
     unexpanded_variable::RULE,
     unpinned_package::RULE,
     vulnerable_package::RULE,
