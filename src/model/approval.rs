@@ -26,7 +26,7 @@ impl ApprovalSyntax {
         match self {
             Self::Colon | Self::Setting => format!("{server}:{tool}"),
             Self::Token => format!("Mcp({server}:{tool})"),
-            Self::Underscores => format!("mcp__{server}__{tool}"),
+            Self::Underscores => format!("mcp__{}__{}", identifier(server), identifier(tool)),
         }
     }
 
@@ -46,6 +46,11 @@ impl ApprovalSyntax {
     }
 }
 
+/// A name as it stands in `mcp__server__tool`, where `my.db` is `my_db`. A `*` stays.
+pub fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '*', "_")
+}
+
 pub struct Approval {
     /// The entry as written, or the key of the setting.
     pub entry: Text,
@@ -57,7 +62,9 @@ pub struct Approval {
 
 impl Approval {
     pub fn written(entry: &Text, syntax: ApprovalSyntax, effect: Effect) -> Self {
-        let tools = syntax.split(entry).map(|(server, tool)| ToolPattern::of(&server, tool.as_ref()));
+        let is_respelled = syntax == ApprovalSyntax::Underscores;
+        let pattern = |(server, tool): (Text, Option<Text>)| ToolPattern::of(&server, tool.as_ref());
+        let tools = syntax.split(entry).map(|halves| ToolPattern { is_respelled, ..pattern(halves) });
         Self { entry: entry.clone(), syntax, effect, tools }
     }
 
@@ -84,6 +91,10 @@ pub struct ToolPattern {
     /// The halves for a report.
     pub server_name: String,
     pub tool_name: String,
+    /// The halves as [`identifier`]s.
+    identifiers: [Wildcard; 2],
+    /// It was written with identifiers, and so stands for every name that gives them.
+    is_respelled: bool,
 }
 
 impl ToolPattern {
@@ -93,6 +104,8 @@ impl ToolPattern {
             tool: Wildcard::new(&tool.to_lowercase()),
             server_name: server.to_owned(),
             tool_name: tool.to_owned(),
+            identifiers: [server, tool].map(|half| Wildcard::new(&Self::key_of(half))),
+            is_respelled: false,
         }
     }
 
@@ -105,16 +118,33 @@ impl ToolPattern {
         }
     }
 
+    /// The same for every spelling of a name, to look patterns up by.
+    pub fn key_of(name: &str) -> String {
+        identifier(name).to_lowercase()
+    }
+
+    /// [`Self::key_of`] the one server that this names, unless it has a wildcard there.
+    pub fn server_key(&self) -> Option<&str> {
+        self.identifiers[0].literal()
+    }
+
+    fn spelling_of(&self, name: &str) -> String {
+        if self.is_respelled { Self::key_of(name) } else { name.to_lowercase() }
+    }
+
     pub fn names_server(&self, server: &str) -> bool {
-        self.server.matches(&server.to_lowercase())
+        self.server.matches(&self.spelling_of(server))
     }
 
     pub fn matches(&self, server: &str, tool: &str) -> bool {
-        self.names_server(server) && self.tool.matches(&tool.to_lowercase())
+        self.names_server(server) && self.tool.matches(&self.spelling_of(tool))
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.server.overlaps(&other.server) && self.tool.overlaps(&other.tool)
+        match self.is_respelled || other.is_respelled {
+            true => self.identifiers.iter().zip(&other.identifiers).all(|(own, theirs)| own.overlaps(theirs)),
+            false => self.server.overlaps(&other.server) && self.tool.overlaps(&other.tool),
+        }
     }
 
     pub fn covers(&self, other: &Self) -> bool {

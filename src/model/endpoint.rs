@@ -33,7 +33,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// `None` also when a variable stands for the scheme.
     pub fn of_template(url: &str) -> Option<Self> {
-        let is_reference = |variable: &template::Variable| url[variable.range.clone()].starts_with("${");
+        let is_reference = |variable: &template::Variable| url[variable.range.clone()].ends_with('}');
         Self::parse(&template::expand(url, |variable| is_reference(variable).then_some(MARK))).ok()
     }
 
@@ -60,6 +60,11 @@ impl Endpoint {
             has_open_authority,
             reach: reach(&host),
         })
+    }
+
+    /// Streamable HTTP's conventional address.
+    pub fn looks_streamable(&self) -> bool {
+        self.path.trim_end_matches('/').ends_with("/mcp")
     }
 
     /// The legacy transport's conventional address.

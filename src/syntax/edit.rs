@@ -1,6 +1,6 @@
 //! Byte edits that keep a file's layout.
 
-use super::{Location, Member, Node, Span, Text};
+use super::{Location, Member, Node, Source, Span, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
@@ -61,4 +61,68 @@ pub fn add_to_env(entry: &Node, variables: impl IntoIterator<Item = (String, Str
         }
         None => None,
     }
+}
+
+/// Removes these keys from a JSON object that has others. There are no edits where a comment would go with them.
+pub fn remove_members(object: &Node, keys: &[&str]) -> Option<Vec<Edit>> {
+    let (members, source) = (object.members(), &object.at.source);
+    let is_removed = |member: &Member| keys.contains(&member.key.raw());
+    let last_kept = members.iter().rposition(|member| !is_removed(member))?;
+    let mut edits = Vec::new();
+    for (index, member) in members.iter().enumerate().filter(|(_, member)| is_removed(member)) {
+        let (start, end) = (member.key.quoted_span()?.start, member.value.at.span.end);
+        // Each goes with one comma: the one after it, or at the object's end the one before it.
+        let comma = match index < last_kept {
+            true => Span { start: end, end: members[index + 1].key.quoted_span()?.start },
+            false => Span { start: members[index - 1].value.at.span.end, end: start },
+        };
+        let span = Span { start: start.min(comma.start), end: end.max(comma.end) };
+        edits.push((is_plain_comma(source, comma) && !has_comment(member)).then(|| Edit::new(span, ""))?);
+    }
+    Some(edits)
+}
+
+/// Puts `words` in place of a JSON entry's `command` and of its first `replaced` arguments.
+pub fn replace_command(entry: &Node, replaced: usize, words: &[String]) -> Option<Vec<Edit>> {
+    let (command, (program, args)) = (entry.member("command")?, words.split_first()?);
+    let list = |between: &str| args.iter().map(|arg| quote(arg)).collect::<Vec<_>>().join(between);
+    let Some(old) = entry.get("args") else {
+        let key = entry.at.source.at(command.key.quoted_span()?);
+        let text = format!("{},{}\"args\": [{}]", quote(program), separator(&key), list(", "));
+        return Some(vec![Edit::new(command.value.at.span, text)]);
+    };
+    let new_args = match old.items() {
+        [] => Edit::new(old.at.span, format!("[{}]", list(", "))),
+        all @ [first, ..] => {
+            let (between, replaced) = (format!(",{}", separator(&first.at)), all.get(..replaced)?);
+            let gap = |pair: &[Node]| Span { start: pair[0].at.span.end, end: pair[1].at.span.start };
+            if !replaced.windows(2).all(|pair| is_plain_comma(&entry.at.source, gap(pair))) {
+                return None;
+            }
+            match replaced.last() {
+                Some(last) => Edit::new(Span { end: last.at.span.end, ..first.at.span }, list(&between)),
+                None => Edit::new(first.at.span.before(), list(&between) + &between),
+            }
+        }
+    };
+    let has_args = !args.is_empty() || (replaced == 0 && old.items().is_empty());
+    has_args.then(|| vec![Edit::new(command.value.at.span, quote(program)), new_args])
+}
+
+/// Outside its strings, a member's JSON has a `/` only where a comment starts.
+fn has_comment(Member { key, value }: &Member) -> bool {
+    fn slashes_in_strings(node: &Node) -> usize {
+        let in_members = node.members().iter().map(|it| slashes(&it.key.location()) + slashes_in_strings(&it.value));
+        let in_items = node.items().iter().map(slashes_in_strings);
+        node.text().map_or(0, |_| slashes(&node.at)) + in_members.chain(in_items).sum::<usize>()
+    }
+    fn slashes(at: &Location) -> usize {
+        at.raw().matches('/').count()
+    }
+    slashes(&value.at.source.at(Span { start: key.span().end, ..value.at.span })) > slashes_in_strings(value)
+}
+
+/// Whether there is no comment between two items, nor a member that a later one of its name has replaced.
+fn is_plain_comma(source: &Source, between: Span) -> bool {
+    source.text.get(between.range()).is_some_and(|text| text.trim() == ",")
 }

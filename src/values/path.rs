@@ -123,6 +123,46 @@ pub fn personal_paths(text: &str) -> impl Iterator<Item = (usize, Personal)> {
     })
 }
 
+/// Why a path will stop working.
+pub struct ShortLived {
+    /// Completes "a folder that ...".
+    pub end: &'static str,
+    pub instead: &'static str,
+}
+
+/// Whether `path` leads through a folder that the tool which made it will delete.
+pub fn short_lived(path: &str) -> Option<ShortLived> {
+    const UPGRADE: &str = "the next upgrade deletes";
+    const BY_NAME: &str = "Name the program alone, or use the link to it that its installer keeps up to date.";
+    let has_version = |name: &str| {
+        name.split(['-', '@', '_', 'v'])
+            .any(|part| part.starts_with(|c: char| c.is_ascii_digit()) && part.contains('.'))
+    };
+    let folders = || path.split(SEPARATORS).filter(|folder| !folder.is_empty());
+    let after = folders().skip(1).zip(folders().skip(2).chain([""]));
+    folders().zip(after).find_map(|(folder, (next, third))| {
+        let (end, instead) = match folder {
+            "Cellar" | "Caskroom" if has_version(third) => {
+                (UPGRADE, "Use Homebrew's link in its `bin` or `opt` folder, which follows upgrades.")
+            }
+            "extensions" | ".pnpm" | "WindowsApps" if has_version(next) && !third.is_empty() => (UPGRADE, BY_NAME),
+            "snap" if path.starts_with("/snap/") && third.parse::<u32>().is_ok() => (UPGRADE, BY_NAME),
+            "plugins" if next == "cache" && folders().any(has_version) => {
+                (UPGRADE, "Delete the entry, and let the plugin start its own server.")
+            }
+            "_npx" => ("goes when npm's cache is cleared", "Start the package with `npx`, or install it."),
+            "uv" if next.starts_with("archive-v") => {
+                ("goes when uv's cache is cleared", "Start the package with `uvx`, or install it.")
+            }
+            "fnm_multishells" => ("lasts only as long as one terminal", "Use the path in fnm's `aliases/default`."),
+            "AppTranslocation" => ("macOS renames at each start", "Move the app to Applications, and use that path."),
+            "tmp" if next.starts_with(".mount_") => ("lasts only while the AppImage runs", BY_NAME),
+            _ => return None,
+        };
+        Some(ShortLived { end, instead })
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -87,12 +87,25 @@ fn is_telling(word: &str, is_whole_value: bool) -> bool {
         || word.split(['_', '-']).skip(1).any(|part| is_one_of(part, THINGS)) || is_one_of(first, THINGS);
     let is_upper_case = || !word.bytes().any(|byte| byte.is_ascii_lowercase());
     let is_flag = first.is_empty();
+    let asks_for_yours = || {
+        let parts = || word[..last_joint].split(['_', '-']);
+        let Some(place) = parts().position(|part| part.eq_ignore_ascii_case("your")) else { return false };
+        // In `know-your-customer`, it is only a word of a name.
+        place == 0 || is_upper_case() || is_one_of(first, OPENERS) || word.split(['_', '-']).any(is_asked_for)
+    };
     !is_flag
-        && (word.as_bytes()[..last_joint].split(is_joint).any(|part| part.eq_ignore_ascii_case(b"your"))
+        && (asks_for_yours()
             || is_crossed_out(last)
             || is_one_of(word, WHOLE_WORDS)
             || (last.eq_ignore_ascii_case("here") && (is_upper_case() || names_a_thing()))
             || (is_one_of(first, OPENERS) && names_a_thing() && (is_upper_case() || is_one_of(last, &["me"]))))
+}
+
+fn is_asked_for(word: &str) -> bool {
+    const PLACES: &[&str] = &[
+        "api", "name", "username", "project", "org", "company", "domain", "host", "server", "team", "account", "here",
+    ];
+    (is_one_of(word, THINGS) && !word.eq_ignore_ascii_case("your")) || is_one_of(word, PLACES)
 }
 
 /// "Your API key" or "paste token here".
@@ -123,6 +136,7 @@ mod tests {
         for value in [
             "${env:YOUR_TOKEN}", "Ada <ada@example.com>", "(?<name>a)", "mcp>=1,<2", "run < in > out", "<b>x</b>",
             "{{.Names}}", "todo", "@here/maps-mcp", "--add-path", "/opt/xpath/tools", "You are your team's helper",
+            "https://mcp.know-your-customer.dev/mcp", "bring-your-own-model",
         ] {
             assert_eq!(find(value), None, "{value}");
         }

@@ -16,6 +16,10 @@ pub enum Form {
     Dollar,
     /// `%NAME%`
     Percent,
+    /// `{env:NAME}`
+    BareEnv,
+    /// `{file:path}`
+    File,
     /// `${input:id}`
     Input,
     /// `${workspaceFolder}`
@@ -50,7 +54,7 @@ pub fn variables(text: &str) -> impl Iterator<Item = Variable<'_>> {
     let mut next = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = next + memchr::memchr2(b'$', b'%', &text.as_bytes()[next..])?;
+            let start = next + memchr::memchr3(b'$', b'%', b'{', &text.as_bytes()[next..])?;
             next = start + 1;
             if let Some(variable) = variable_at(text, start) {
                 next = variable.range.end;
@@ -84,6 +88,22 @@ pub fn leading(text: &str) -> Option<Variable<'_>> {
     variable_at(text, 0)
 }
 
+/// The first `${A:-${B}}` in `text`. Clients end it at the first closing brace, or leave the inner variable as it is.
+pub fn nested(text: &str) -> Option<Range<usize>> {
+    let opens_default = |body: &str| body[name_length(body)..].starts_with(":-");
+    let (start, _) = text.match_indices("${").find(|(start, _)| {
+        let body = &text[start + 2..];
+        opens_default(body.strip_prefix("env:").unwrap_or(body))
+            && body.find(['{', '}']).is_some_and(|brace| body[..=brace].ends_with("${"))
+    })?;
+    let mut depth = 0;
+    let length = text[start..].bytes().position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        byte == b'}' && depth == 0
+    })?;
+    Some(start..start + length + 1)
+}
+
 pub fn is_name(name: &str) -> bool {
     !name.is_empty() && name_length(name) == name.len() && !name.starts_with(|c: char| c.is_ascii_digit())
 }
@@ -99,6 +119,17 @@ fn variable_at(text: &str, start: usize) -> Option<Variable<'_>> {
         let end = body.find(['{', '}']).filter(|&end| body[end..].starts_with('}'))?;
         let (form, name, default) = braced(&body[..end]);
         return Some(Variable { form, range: start..start + end + 3, name, default });
+    }
+    if let Some(body) = rest.strip_prefix('{') {
+        let end = body.find(['{', '}']).filter(|&end| body[end..].starts_with('}'))?;
+        let (form, name) = match body[..end].split_once(':')? {
+            ("env", name) if is_name(name) => (Form::BareEnv, name),
+            ("file", path) if path.starts_with(|c: char| c.is_alphanumeric() || "~./".contains(c)) => {
+                (Form::File, path)
+            }
+            _ => return None,
+        };
+        return Some(Variable { form, range: start..start + end + 2, name, default: None });
     }
     let body = rest.strip_prefix(['$', '%'])?;
     let name = Some(&body[..name_length(body)]).filter(|name| is_name(name))?;
@@ -154,6 +185,18 @@ mod tests {
                 (Form::Other, "env:api-key"),
             ]
         );
+    }
+
+    #[test]
+    fn braces_alone_make_a_variable_only_of_two_kinds() {
+        let found = forms("{env:A} {file:~/key} {env: 'x'} {file: a} {id:1} {}");
+        assert_eq!(found, [(Form::BareEnv, "A"), (Form::File, "~/key")]);
+    }
+
+    #[test]
+    fn finds_a_variable_inside_a_default() {
+        assert_eq!(nested("${A:-a} ${B:-${HOME}/b}:/data"), Some(8..23));
+        assert_eq!(nested("${A:-a}/${B} ${C:-{x}}"), None);
     }
 
     #[test]

@@ -19,10 +19,24 @@ impl Rewrite {
             return Err(io::Error::other("it changed while it was being checked"));
         } else if metadata.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
+        } else if has_other_names(&metadata) {
+            // Replacing it would cut the link, and writing in place could leave half a file.
+            return Err(io::Error::other("it is a hard link, which a fix would cut; `--diff` shows what to change"));
         }
         let mark = if encoding == Encoding::Utf8WithBom { BOM } else { "" };
         atomic::replace(&path, [mark, &self.text].concat().as_bytes(), Some(&metadata))
     }
+}
+
+#[cfg(unix)]
+fn has_other_names(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+/// Stable Rust cannot count a file's links on Windows.
+#[cfg(not(unix))]
+fn has_other_names(_: &fs::Metadata) -> bool {
+    false
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
 use crate::base::prose;
+use crate::lint::cure::{self, Start};
 use crate::lint::{Rule, Safety, ServerContext, Sink};
 use crate::model::{Severity, Transport, turns_off};
 use crate::syntax::{Format, Member, edit};
@@ -96,9 +97,11 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
             ": the tools stay available",
             "Delete it, and turn the tools off in the client's own settings.".to_owned(),
         ),
-        "envFile" | "env_file" => {
-            (Severity::Warning, "", format!("List each variable in `env`: {}.", cx.client.environment_advice("NAME")))
+        "envFile" | "env_file" if cure::env_file::is_needed(cx) && cx.server.launch().is_some() => {
+            let finding = out.warning(key, format!("{} ignores `{key}`", client.name));
+            return cure::prescribe(cx, Start::needed(cx), finding);
         }
+        "envFile" | "env_file" => (Severity::Warning, "", "Delete it: the server gets nothing from it.".to_owned()),
         "cwd" => (Severity::Note, "", "Pass the folder as an argument instead, if the server takes one.".to_owned()),
         "timeout" => (Severity::Note, "", "Delete it.".to_owned()),
         "transport" | "transportType"

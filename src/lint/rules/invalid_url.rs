@@ -19,7 +19,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let endpoint_help = "Use the address of the server's MCP endpoint, which usually ends in `/mcp`.";
     let (severity, message, help) = match &remote.endpoint {
         None if template::variables(url.raw()).next().is_some()
-            && (url.raw().starts_with(['$', '%']) || url.raw().contains("://")) =>
+            && (url.raw().starts_with(['$', '%', '{']) || url.raw().contains("://")) =>
         {
             return;
         }
@@ -52,5 +52,6 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 }
 
 fn is_catalogue(host: &str) -> bool {
-    host.trim_start_matches("www.").rsplit_once('.').is_some_and(|(site, _)| CATALOGUES.contains(&site))
+    let site = host.strip_suffix(".com").or_else(|| host.strip_suffix(".org"));
+    site.is_some_and(|site| CATALOGUES.contains(&site.trim_start_matches("www.")))
 }

@@ -1,5 +1,6 @@
 use crate::base::prose;
-use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
+use crate::lint::cure::{self, Start};
+use crate::lint::{Depth, Finding, Rule, Safety, ServerContext, Sink};
 use crate::model::launch::PathKind;
 use crate::model::launch::shell::Shell;
 use crate::model::{Launch, Severity, Surfaces};
@@ -11,6 +12,9 @@ use crate::values::template::Form;
 
 pub const RULE: Rule = rule!("relative-path").on_server(check).at_risk().depth(Depth::Location);
 
+const OR_ACCEPT: &str =
+    " If everyone starts at the root, set `relative-path = \"off\"` under `[rules]` in mcpolicy.toml.";
+
 fn check(cx: &ServerContext, out: &mut Sink) {
     let (server, client) = (cx.server, cx.client);
     let Some(launch) = server.launch().filter(|_| cx.project.is_users() || !client.starts_in_project) else { return };
@@ -20,74 +24,94 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let surfaces =
         if server.cwd.as_ref().is_some_and(|cwd| !is_relative(cwd)) { ignores_cwd_on } else { Surfaces::all() };
     let paths = launch.paths.iter().filter(|path| path.base.is_none() && is_relative(&path.text));
-    let paths =
-        paths.filter(|path| path.kind != PathKind::Possible || cx.project.has(path.text.raw())).map(|path| &path.text);
+    let paths = paths.filter(|path| path.kind != PathKind::Possible || cx.project.has(path.text.raw()));
     let cwd = server.cwd.iter().filter(|cwd| is_relative(cwd) && ignores_cwd_on.is_empty());
-    let found: Vec<_> = paths.chain(cwd).filter(|text| placeholder::find(text.raw()).is_none()).collect();
-    let Some(first) = found.first().filter(|_| !surfaces.is_empty()) else { return };
-
-    let severity = match client.reference_prefix {
-        _ if cx.project.is_users() => Severity::Error,
-        Some(_) => Severity::Warning,
-        // With no variables, a shared file has no better spelling.
-        None => Severity::Note,
-    };
-    let label = match (cx.project.is_users(), surfaces.is_all()) {
-        (_, false) => "the editor reportedly ignores `cwd`",
-        (true, true) => "not relative to this file or to your project",
-        (false, true) => "not always relative to the project",
-    };
-    let names = prose::quoted(&found, 3);
-    let message = |count| {
-        format!(
-            "{names} {} on the folder that {} starts in",
-            if count == 1 { "depends" } else { "depend" },
-            client.name
-        )
-    };
-    let Some(finding) = out.each(severity, found.iter().map(|text| (*text, label)), message) else { return };
-    let can_anchor = client.expands(Form::Workspace) && cx.project.wants(Surfaces::EDITOR);
-    finding.breaks(surfaces).help(help(cx, first, can_anchor));
+    let found = paths.map(|path| (&path.text, path.kind)).chain(cwd.map(|cwd| (cwd, PathKind::Required)));
+    let (found, kinds): (Vec<_>, Vec<_>) = found.filter(|(text, _)| placeholder::find(text.raw()).is_none()).unzip();
+    if found.is_empty() || surfaces.is_empty() {
+        return;
+    }
+    if cx.project.is_users() {
+        return in_users_file(cx, out, &found, surfaces);
+    }
     let starts_at_root = server.cwd.as_ref().is_none_or(|cwd| matches!(cwd.raw(), "." | "${workspaceFolder}"));
-    if can_anchor && starts_at_root && !cx.project.is_users() {
-        let is_there = |text: &&Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.may_have(&path));
+    let is_there = |text: &Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.may_have(&path));
+    // A database or a log is made on first use, and a folder beside the project cannot be looked at.
+    let is_missing = |text: &Text| cx.project.locate(text.raw()).is_some() && !is_there(text);
+    let works_at_root = found.iter().zip(kinds).all(|(text, kind)| kind != PathKind::Required || !is_missing(text));
+    let has_workspace = client.expands(Form::Workspace);
+    let is_harmless = works_at_root && (!has_workspace || (cx.project.is_editor_only() && starts_at_root));
+    // A runtime that knows no workspace starts servers wherever it was started itself.
+    let adrift_on = client.literal_on(Form::Workspace);
+    let (surfaces, label) = match (surfaces.is_all(), works_at_root) {
+        (false, _) => (surfaces, "the editor reportedly ignores `cwd`"),
+        (true, false) => (surfaces, "not at the project's root"),
+        (true, true) if cx.project.wants(adrift_on) => (adrift_on, "works from the project's root only"),
+        (true, true) => (surfaces, "works from the project's root only"),
+    };
+    let severity = if is_harmless { Severity::Note } else { Severity::Warning };
+    let finding = report(cx, out, severity, &found, label, surfaces);
+    if cure::can_anchor(cx) || !surfaces.intersects(adrift_on) {
+        finding.help(format!("Write `{}`.", anchored(cx, found[0])));
+    } else {
+        cure::prescribe(cx, Start::Anywhere, finding);
+        finding.help += if is_harmless || !works_at_root { "" } else { OR_ACCEPT };
+    }
+    if cure::can_anchor(cx) && starts_at_root {
         // In a line that is split into words, a folder with a space in its name would come apart.
         let is_own_word = !launch.args.is_empty() || launch.steps.iter().all(|step| step.args.is_empty());
-        let is_safe =
-            cx.project.is_editor_only() && !cx.project.has_allow_entries() && is_own_word && found.iter().all(is_there);
-        finding.fix(Safety::safe_if(is_safe), found.iter().filter_map(|text| anchor(launch, text)));
+        let is_safe = is_harmless && !cx.project.has_allow_entries() && found.iter().all(|text| is_there(text));
+        let edits = found.iter().filter_map(|text| anchor(launch, text)).filter(|_| is_own_word);
+        finding.fix(Safety::safe_if(is_safe), edits).titled("Start the path from `${workspaceFolder}`");
+    }
+    if !works_at_root {
+        finding.fix = None;
+        finding.help.insert_str(0, "Correct the path first. ");
     }
 }
 
-fn help(cx: &ServerContext, path: &Text, can_anchor: bool) -> String {
-    let rest = match path.to_string().replace('\\', "/") {
-        dot if dot == "." => String::new(),
-        path => format!("/{}", path.trim_start_matches("./")),
+fn in_users_file(cx: &ServerContext, out: &mut Sink, found: &[&Text], surfaces: Surfaces) {
+    let label = match surfaces.is_all() {
+        true => "not relative to this file or to your project",
+        false => "the editor reportedly ignores `cwd`",
     };
-    let below_root =
-        cx.server.cwd.as_ref().and_then(|cwd| Some(cwd.to_string().strip_prefix("${workspaceFolder}")?.to_owned()));
-    let rest = format!("{}{rest}", below_root.unwrap_or_default().trim_end_matches('/'));
-    let from_variable =
-        cx.client.reference("PROJECT_ROOT").map(|root| format!("`{root}{rest}`, with PROJECT_ROOT exported"));
-    match (can_anchor, from_variable) {
-        (true, _) if cx.project.is_users() => {
-            format!(
-                "Write an absolute path, or `${{workspaceFolder}}{rest}` if you mean the project that is open in the editor."
-            )
-        }
-        _ if cx.project.is_users() => "Write an absolute path.".to_owned(),
-        (true, Some(from_variable)) if cx.project.wants(Surfaces::CLI) => format!(
-            "Write `${{workspaceFolder}}{rest}` for the editor. The CLI reportedly leaves that as it is; to serve both, write {from_variable}."
+    let finding = report(cx, out, Severity::Error, found, label, surfaces);
+    finding.help(match cx.client.expands(Form::Workspace) && cx.project.wants(Surfaces::EDITOR) {
+        true => format!(
+            "Write an absolute path. In the editor alone, `{}` means the project that is open.",
+            anchored(cx, found[0])
         ),
-        (true, _) => format!("Write `${{workspaceFolder}}{rest}`."),
-        (false, Some(from_variable)) => {
-            format!("Write {from_variable}, or install the server so that it runs by name.")
-        }
-        (false, None) => {
-            "Install the server so that it runs by name, or define it in your user file with an absolute path."
-                .to_owned()
-        }
-    }
+        false => "Write an absolute path.".to_owned(),
+    });
+}
+
+fn report<'o>(
+    cx: &ServerContext,
+    out: &'o mut Sink,
+    severity: Severity,
+    found: &[&Text],
+    label: &str,
+    surfaces: Surfaces,
+) -> &'o mut Finding {
+    let message = |count| {
+        let verb = if count == 1 { "depends" } else { "depend" };
+        format!("{} {verb} on the folder that {} starts in", prose::quoted(found, 3), cx.client.who(surfaces))
+    };
+    let finding = out.each(severity, found.iter().map(|text| (*text, label)), message);
+    finding.expect("there is a path to report").breaks(surfaces)
+}
+
+/// The path from `${workspaceFolder}`, by way of the `cwd` that the editor ignores.
+fn anchored(cx: &ServerContext, path: &Text) -> String {
+    let cwd = cx.server.cwd.as_ref().map(Text::to_string).unwrap_or_default();
+    let folder = match path::anchor(&cwd) {
+        Anchor::Workspace(below) | Anchor::Relative(below) => below,
+        _ => "",
+    };
+    let path = path.to_string();
+    let parts = folder.split(path::SEPARATORS).chain(path.split(path::SEPARATORS));
+    let parts = parts.filter(|part| !matches!(*part, "" | "."));
+    std::iter::once("${workspaceFolder}").chain(parts).collect::<Vec<_>>().join("/")
 }
 
 fn anchor(launch: &Launch, path: &Text) -> Option<Edit> {

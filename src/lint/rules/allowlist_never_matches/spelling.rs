@@ -2,6 +2,7 @@
 
 use super::{Dead, unknown_server};
 use crate::lint::FileContext;
+use crate::model::approval::identifier;
 use crate::model::{Approval, ApprovalSyntax, Effect, Severity};
 use crate::syntax::Text;
 
@@ -63,12 +64,38 @@ fn misspelling(cx: &FileContext, approval: &Approval) -> Option<Reading> {
     } else if server.is_empty() || tool.as_ref().is_some_and(Text::is_empty) {
         let or_any = |half: Text| if half.is_empty() { "*".to_owned() } else { half.to_string() };
         Some(("one half of it is empty", or_any(server), tool.map(or_any)))
+    } else if let Some(reading) =
+        in_underscores(&server, tool.as_ref()).filter(|_| syntax == ApprovalSyntax::Underscores)
+    {
+        Some(reading)
     } else if (is_regex(&server) && !is_known(&server)) || tool.as_ref().is_some_and(is_regex) {
         let plain = |half: Text| half.to_string().trim_matches(['^', '$']).replace(".*", "*").replace(".+", "*");
         Some(("it is not a regular expression or a list: only `*` is special", plain(server), tool.map(plain)))
     } else {
         approval.tools.is_none().then(|| ("an allow rule must name its server in full", "*".to_owned(), None))
     }
+}
+
+/// Slips in `mcp__server__tool`, which takes no colon, no brackets, and only the characters of an identifier.
+fn in_underscores(server: &Text, tool: Option<&Text>) -> Option<Reading> {
+    let (server, tool) = (server.to_string(), tool.map(Text::to_string));
+    let cut = |half: &str| half.split([':', '(']).next().unwrap_or_default().to_owned();
+    let or_all = |tool: &str| Some(cut(tool)).filter(|tool| !tool.is_empty());
+    let last = tool.as_ref().unwrap_or(&server);
+    if last.ends_with(')') || last.ends_with(":*") {
+        let cause = "`:*` and brackets are for tools such as Bash, and an MCP rule takes neither";
+        return Some((cause, cut(&server), tool.as_deref().and_then(or_all)));
+    }
+    if let Some((server, tool)) = server.split_once(':').filter(|_| tool.is_none()) {
+        return Some(("the server and the tool need two underscores between them", server.to_owned(), or_all(tool)));
+    }
+    let is_respelled =
+        |half: &String| !half.contains(REGEX_CHARACTERS) && !half.contains(".*") && identifier(half) != *half;
+    (is_respelled(&server) || tool.iter().any(is_respelled)).then_some((
+        "a rule has `_` for each dot, space or other sign in a name",
+        server,
+        tool,
+    ))
 }
 
 /// A guess at the halves of an entry that is in nobody's syntax.

@@ -92,11 +92,10 @@ pub fn is_known(cx: &FileContext, name: &str) -> bool {
 }
 
 fn is_defined(cx: &FileContext, tools: &ToolPattern, syntax: ApprovalSyntax) -> bool {
-    let as_identifier = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
     match tools.server.literal() {
         Some(name) if is_known(cx, name) => true,
         Some(_) if syntax != ApprovalSyntax::Underscores => false,
-        Some(_) => servers(cx).take(MOST_COMPARED).any(|(server, _)| tools.names_server(&as_identifier(server.raw()))),
+        Some(_) => servers(cx).take(MOST_COMPARED).any(|(server, _)| tools.names_server(server.raw())),
         None => {
             tools.server.matches_everything()
                 || servers(cx)

@@ -1,5 +1,8 @@
 //! The lint rules on Cursor's files: each kind of fault, and the correct files that resemble it.
 
+mod cures;
+mod near_misses;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, command, config, servers};
@@ -113,6 +116,8 @@ fn correct_entries_are_quiet() {
         command("acme|--prefix||--prompt|be brief --always|--header|A: b"),
         command("acme|--filter|$filter=name like '%son%'"),
         url("https://gitmcp.io/vercel/next.js"),
+        url("https://github.internal/mcp"),
+        url("https://mcp.know-your-customer.dev/mcp"),
         command("acme|--host|unix:///run/acme.sock"),
         env("DEFAULT_STATUS", "TODO"),
         env("MAX_TOKENS", "4096"),
@@ -152,18 +157,6 @@ fn fail_on_sets_the_exit_status() {
     sandbox.run("check --fail-on note").expect(1, &[]);
     sandbox.write("package.json", r#"{ "devDependencies": { "a": "1.0.0" } }"#);
     sandbox.run("check --fail-on note").expect(0, &["No problems"]);
-}
-
-#[test]
-fn following_the_help_for_a_relative_path_passes_on_any_targets() {
-    for surfaces in ["editor", "cli", "cloud", "editor,cli", "editor,cli,cloud"] {
-        let (sandbox, args) = (project(command("node|./tools/a.js")), format!("--surface {surfaces}"));
-        let help = sandbox.findings(&args)[0]["help"].as_str().unwrap().to_owned();
-        for spelling in help.split('`').skip(1).step_by(2) {
-            sandbox.write(MCP, config(command(&format!("node|{spelling}"))));
-            assert_eq!(sandbox.failing(&args), [""; 0], "{spelling} for {surfaces}");
-        }
-    }
 }
 
 #[test]

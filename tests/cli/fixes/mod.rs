@@ -1,5 +1,7 @@
 //! `--fix`, `--unsafe-fixes` and `--diff`.
 
+mod property;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{MCP, PERMISSIONS, POLICY, Sandbox, command, config, servers};
@@ -25,7 +27,8 @@ fn unsafe_fixes_wait_to_be_asked_for() {
     for (before, after) in [
         (command("cmd|/c|npx|a@1.0.0"), command("npx|a@1.0.0")),
         (command("npx -y|a@1.0.0 serve"), command("npx|-y|a@1.0.0|serve")),
-        (command("node|/home/ada/shop/tools/a.js"), command("node|${workspaceFolder}/tools/a.js")),
+        (command("node|/home/ada/shop/tools/a.js"), command("git|-c|alias.mcp=!node tools/a.js|mcp")),
+        (command("go run ./tools ${env:A}"), command("git|-c|alias.mcp=!go run './tools'|mcp|${env:A}")),
         (command("acme|$TOKEN"), command("acme|${env:TOKEN}")),
         (command("uvx|mcp-server-git==2025.7.1"), command("uvx|mcp-server-git==2026.1.14")),
         (
@@ -34,16 +37,78 @@ fn unsafe_fixes_wait_to_be_asked_for() {
         ),
         (json!({ "serverUrl": "http://a.example/mcp" }), json!({ "url": "https://a.example/mcp" })),
         (
-            json!({ "command": "acme", "envFile": ".env" }),
-            json!({ "command": "acme", "envFile": ".env", "env": { "A": "${env:A}" } }),
+            json!({ "envFile": "${workspaceFolder}/.env", "command": "node", "args": ["tools/a.js"], "cwd": "." }),
+            command("git|-c|alias.mcp=!node --env-file=.env tools/a.js|mcp"),
+        ),
+        (
+            json!({
+                "type": "stdio",
+                "command": "npx",
+                "args": ["mcp-remote@0.1.38", "https://a.example/mcp", "--header", "Authorization:${AUTH}"],
+                "env": { "AUTH": "Bearer ${env:TOKEN}" },
+            }),
+            json!({ "url": "https://a.example/mcp", "headers": { "Authorization": "Bearer ${env:TOKEN}" } }),
         ),
     ] {
         let sandbox = Sandbox::with(&[(MCP, &config(before.clone())), ("tools/a.js", ""), (".env", "A=1")]);
         sandbox.run("check --fix").expect(1, &[]);
         assert_eq!(sandbox.read(MCP), config(before));
-        sandbox.run("check --fix --unsafe-fixes").expect(0, &[]);
+        sandbox.run("check --fix --unsafe-fixes").expect(0, &["Still to do for `a`: "]);
         assert_eq!(serde_json::from_str::<Value>(&sandbox.read(MCP)).unwrap()["mcpServers"]["a"], after);
     }
+}
+
+#[test]
+fn text_that_the_server_may_fill_in_is_left_by_a_safe_fix() {
+    for server in [
+        command("acme|--name|${date}.md"),
+        command("acme|--auth-template|${AUTH}"),
+        command("node|--env-file=${workspaceFolder}/.env|${workspaceFolder}/a.js|${AUTH}"),
+        json!({ "command": "acme", "args": ["${AUTH}"], "envFile": ".env" }),
+        command("node|${CLAUDE_PLUGIN_ROOT}/a.js"),
+    ] {
+        let sandbox = Sandbox::with(&[(MCP, &config(server.clone())), (".env", "AUTH=1"), ("a.js", "")]);
+        sandbox.run("check --fix --surface editor").expect(1, &["unexpanded-variable"]);
+        assert_eq!(sandbox.read(MCP), config(server));
+    }
+}
+
+#[test]
+fn a_fix_that_would_bring_a_failing_finding_is_left_out_and_the_others_are_made() {
+    let server = |url: &str, key: &str| config(json!({ "url": url, key: { "X-Team": "blue" } }));
+    let policy = "[[allow]]\nurl = 'http://a.example/mcp'";
+    let sandbox = Sandbox::with(&[(MCP, &server("http://a.example/mcp", "Headers")), (POLICY, policy)]);
+    sandbox.run("check --fix --unsafe-fixes").expect(1, &["was left out"]);
+    assert!(sandbox.read(MCP).contains("http://a.example"));
+
+    let server = |key: &str| config(json!({ "command": "acme", key: ["<key>"], "env": { "A": "$TOKEN" } }));
+    sandbox.write(POLICY, "").write(MCP, server("arguments"));
+    sandbox.run("check --fix --unsafe-fixes").expect(1, &["it would bring placeholder", "export TOKEN before"]);
+    assert_eq!(sandbox.read(MCP), server("arguments").replace("$TOKEN", "${env:TOKEN}"));
+}
+
+#[test]
+fn a_fix_that_would_take_a_comment_with_it_is_not_offered() {
+    for entry in [
+        r#""command": "node", "args": ["tools/a.js", /* why */ "serve"]"#,
+        r#""command": "acme", /* why */ "envFile": ".env""#,
+        r#""command": "npx", "args": ["mcp-remote@0.1.38", /* why */ "https://a.example/mcp"]"#,
+    ] {
+        let before = format!(r#"{{ "mcpServers": {{ "a": {{ {entry} }} }} }}"#);
+        let sandbox = Sandbox::with(&[(MCP, &before), ("tools/a.js", ""), (".env", "A=1")]);
+        sandbox.run("check --fix --unsafe-fixes").expect(1, &[]);
+        assert_eq!(sandbox.read(MCP), before);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hard_link_is_not_cut() {
+    let faulty = config(command("acme|${A}"));
+    let sandbox = Sandbox::with(&[(MCP, &faulty)]);
+    std::fs::hard_link(sandbox.path(MCP), sandbox.path("shared.json")).unwrap();
+    sandbox.run("check --fix").expect(2, &["hard link"]);
+    assert_eq!((sandbox.read(MCP), sandbox.read("shared.json")), (faulty.clone(), faulty));
 }
 
 #[test]
@@ -78,6 +143,7 @@ fn a_file_that_another_projects_client_reads_through_a_link_is_not_fixed() {
     let sandbox = Sandbox::with(&[(MCP, &faulty), ("web/x", "")]);
     std::os::unix::fs::symlink("../.cursor/mcp.json", sandbox.path("web/.mcp.json")).unwrap();
     sandbox.run("check --fix").expect(1, &["give each its own copy"]);
+    sandbox.run("check --fix .cursor/mcp.json").expect(1, &["through a link"]);
     assert_eq!(sandbox.read(MCP), faulty);
 }
 
@@ -176,8 +242,8 @@ fn fixing_converges_and_touches_nothing_else() {
         sandbox.write(&format!("p{project}/{MCP}"), before).write(&format!("p{project}/a.js"), "");
         expected.push((format!("p{project}/{MCP}"), after));
     }
-    sandbox.run("check --fix --unsafe-fixes").expect(0, &["Fixed"]);
-    sandbox.run("check --fix --unsafe-fixes").expect(0, &[]).lacks("Fixed");
+    sandbox.run("check --fix --unsafe-fixes --surface editor").expect(0, &["Fixed"]);
+    sandbox.run("check --fix --unsafe-fixes --surface editor").expect(0, &[]).lacks("Fixed");
     for (name, after) in expected {
         assert_eq!(sandbox.read(&name), after);
     }

@@ -1,4 +1,9 @@
+mod defaults;
+mod lookalikes;
+mod plugins;
+
 use crate::base::prose;
+use crate::lint::cure::{self, Start};
 use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::launch::shell::Shell;
 use crate::model::launch::{Family, Step};
@@ -9,6 +14,9 @@ use crate::values::template::{self, Form, Variable};
 
 pub const RULE: Rule = rule!("unexpanded-variable").on_server(check).at_risk().depth(Depth::Spelling);
 
+/// Some questions are asked for each reference, so a limit keeps a huge entry linear.
+const MOST_SEARCHED: usize = 100;
+
 struct Literal {
     text: Text,
     form: Form,
@@ -17,28 +25,31 @@ struct Literal {
 }
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    let mut literals = Vec::new();
+    let (mut literals, mut for_plugins) = (Vec::new(), Vec::new());
     for (field, value) in cx.server.values() {
-        for variable in template::variables(value.raw()) {
-            let surfaces = literal_on(cx, &variable);
-            if surfaces.is_empty() {
+        for variable in template::variables(value.raw()).filter(|variable| !plugins::is_supplied(cx, variable)) {
+            let text = || value.slice(variable.range.clone());
+            if plugins::is_for_plugins(&variable) {
+                for_plugins.push(text());
                 continue;
             }
-            let text = value.slice(variable.range.clone());
-            if is_meant(&variable, field, value) && !expands_later(cx, &variable, field, &text) {
-                literals.push(Literal {
-                    form: variable.form,
-                    surfaces,
-                    replacement: replacement(cx, &variable, &text),
-                    text,
-                });
+            let surfaces = literal_on(cx, &variable);
+            if !surfaces.is_empty()
+                && is_meant(&variable, field, value)
+                && !expands_later(cx, &variable, field, &text())
+            {
+                let text = text();
+                let replacement = replacement(cx, &variable, &text);
+                literals.push(Literal { form: variable.form, surfaces, replacement, text });
             }
         }
     }
     let (everywhere, somewhere): (Vec<_>, Vec<_>) = literals.into_iter().partition(|literal| literal.surfaces.is_all());
     report(cx, out, &everywhere);
     report(cx, out, &somewhere);
-    substitutions(cx, out);
+    plugins::report(cx, out, &for_plugins);
+    defaults::check(cx, out);
+    lookalikes::check(cx, out);
 }
 
 /// Variables that only some surfaces fill in are another rule's matter.
@@ -97,53 +108,50 @@ fn replacement(cx: &ServerContext, variable: &Variable, text: &Text) -> Option<(
     let name = variable.name;
     if variable.form == Form::Input && client.expands(Form::Input) || text.holds_secret() || name == "env" {
         None
-    } else if name.starts_with("workspace") || (name == "CLAUDE_PROJECT_DIR" && client.expands(Form::Workspace)) {
-        client.expands(Form::Workspace).then(|| ("${workspaceFolder}".to_owned(), Safety::Unsafe))
+    } else if name.starts_with("workspace") {
+        (cure::names_project_root(variable) && cure::can_anchor(cx))
+            .then(|| ("${workspaceFolder}".to_owned(), Safety::Unsafe))
     } else if variable.form == Form::Home {
         Some((client.reference("HOME")?, Safety::Unsafe))
-    } else if variable.form.is_location() {
+    } else if variable.form == Form::Separator {
+        Some(("/".to_owned(), Safety::Unsafe))
+    } else if variable.form == Form::File {
         None
     } else {
         let words = name.rsplit(':').next()?.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let plain = words.collect::<Vec<_>>().join("_");
         let plain = if template::is_name(name) && variable.form != Form::Input { plain } else { plain.to_uppercase() };
         // The program may be expanding `$NAME` by itself, and a default would be lost.
-        let is_same_thing = matches!(variable.form, Form::Braced | Form::Env) && !is_own_setting(cx, name, text);
+        let is_same_thing = matches!(variable.form, Form::Braced | Form::Env | Form::BareEnv)
+            && !name.contains(char::is_lowercase)
+            && !is_own_setting(cx, name, text)
+            && !may_be_servers_own(cx, text);
         Some((client.reference(&plain).filter(|_| template::is_name(&plain))?, Safety::safe_if(is_same_thing)))
     }
 }
 
-/// The author may expect the entry's own `env` to supply the variable, which it does not.
-fn is_own_setting(cx: &ServerContext, name: &str, reference: &Text) -> bool {
-    // Asked for each reference, so a limit keeps a huge `env` linear.
-    const MOST_SEARCHED: usize = 100;
-    let mut settings = cx.server.env.iter().take(MOST_SEARCHED).filter(|setting| setting.name == *name);
-    settings.any(|setting| !setting.value.span().contains(reference.span()) && !setting.value.raw().contains(name))
+/// Whether the server may fill the text in by itself: from an env file, or because it is a template.
+fn may_be_servers_own(cx: &ServerContext, reference: &Text) -> bool {
+    let Some(launch) = cx.server.launch() else { return false };
+    let is_template = |name: &Text| {
+        let name = name.raw().to_ascii_lowercase();
+        ["template", "format", "pattern"].iter().any(|word| name.contains(word))
+    };
+    let span = reference.span();
+    let holder = launch.args.partition_point(|arg| arg.span().end < span.end);
+    let is_argument = launch.args.get(holder).is_some_and(|arg| arg.span().contains(span));
+    let mut around = launch.args.iter().take(holder + 1).skip(holder.saturating_sub(1));
+    let mut settings = cx.server.env.iter().take(MOST_SEARCHED).filter(|setting| setting.value.span().contains(span));
+    cx.server.env_file.is_some()
+        || launch.args.iter().take(MOST_SEARCHED).any(|arg| arg.raw().contains(".env"))
+        || (is_argument && around.any(is_template))
+        || settings.any(|setting| is_template(&setting.name))
 }
 
-/// `$(...)` and the syntax of CI systems, which no client knows.
-fn substitutions(cx: &ServerContext, out: &mut Sink) {
-    let mut found = Vec::new();
-    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{'])) {
-        let enclosed = |(open, close): (&str, &str)| {
-            let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
-            let rest = &value.raw()[start + open.len()..];
-            let length = rest.find(close).filter(|_| rest.trim_start().starts_with(char::is_alphabetic))?;
-            Some(value.slice(start..start + open.len() + length + close.len()))
-        };
-        let text = [("$(", ")"), ("${{", "}}"), ("{env:", "}")].into_iter().find_map(enclosed);
-        let is_code = || {
-            cx.server.launch().is_some_and(|launch| launch.is_code(value.span()) || launch.step(Family::Sh).is_some())
-        };
-        found.extend(text.filter(|text| !text.holds_secret() && !is_code()));
-    }
-    let message =
-        |_| format!("{} runs no shell, and leaves {} as literal text", cx.client.name, prose::quoted(&found, 3));
-    if let Some(finding) = out.each(Severity::Warning, found.iter().map(|text| (text, "")), message) {
-        finding
-            .about("substitution")
-            .help(format!("Work the value out beforehand: {}.", cx.client.environment_advice("NAME")));
-    }
+/// The author may expect the entry's own `env` to supply the variable, which it does not.
+fn is_own_setting(cx: &ServerContext, name: &str, reference: &Text) -> bool {
+    let mut settings = cx.server.env.iter().take(MOST_SEARCHED).filter(|setting| setting.name == *name);
+    settings.any(|setting| !setting.value.span().contains(reference.span()) && !setting.value.raw().contains(name))
 }
 
 fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
@@ -166,7 +174,7 @@ fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
     let has_default = |literal: &&Literal| matches!(literal.form, Form::BracedWithDefault | Form::EnvWithDefault);
     finding.breaks(first.surfaces).about(first.surfaces.bits()).help(match &first.replacement {
         _ if is_undeclared => "Add an input with this `id` to the top-level `inputs` list.".to_owned(),
-        Some((text, _)) if !text.contains("workspace") => {
+        Some((text, _)) if !text.contains("workspace") && !first.form.is_location() => {
             let default = if literals.iter().any(|literal| has_default(&literal)) {
                 " That form has no default value."
             } else {
@@ -194,4 +202,8 @@ fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
         safe if safe.is_empty() => finding.fix(Safety::Unsafe, edits(Safety::Unsafe)),
         safe => finding.fix(Safety::Safe, safe),
     };
+    let is_root = template::leading(first.text.raw()).is_some_and(|variable| cure::names_project_root(&variable));
+    if is_root && first.replacement.is_none() && !cx.project.is_users() && cx.server.launch().is_some() {
+        cure::prescribe(cx, Start::needed(cx), finding);
+    }
 }

@@ -1,0 +1,86 @@
+//! Entries that are almost right, each beside one that is.
+
+use serde_json::{Value, json};
+
+use super::{USER_MCP, url};
+use crate::sandbox::{MCP, POLICY, Sandbox, command, config, servers};
+
+const CLAUDE: &str = ".mcp.json";
+const CLAUDE_SETTINGS: &str = ".claude/settings.json";
+
+fn with_env(line: &str, name: &str) -> Value {
+    let mut server = command(line);
+    server["env"] = json!({ name: "1" });
+    server
+}
+
+fn typed(kind: &str, url: &str) -> Value {
+    json!({ "type": kind, "url": url })
+}
+
+#[test]
+fn the_slip_is_reported_and_its_correction_is_not() {
+    let variable = "unexpanded-variable";
+    for (file, rule, wrong, right) in [
+        (CLAUDE, variable, command("acme|${A:-${HOME}/a}"), command("acme|${A:-a}/${B}")),
+        (CLAUDE, variable, command("sh|-c|acme ${A:-${HOME}}"), command("sh|-c|acme ${A:-$HOME}")),
+        (CLAUDE, variable, command("sh|-c|A=1; acme ${A:-2}"), command("sh|-c|A=1; acme ${A-2}")),
+        (CLAUDE, variable, with_env("sh|-c|acme ${A:-2}", "A"), with_env("sh|-c|acme ${B:-2}", "A")),
+        (CLAUDE, variable, command("acme|${CLAUDE_PROJECT_DIR}"), command("acme|${CLAUDE_PROJECT_DIR:-.}")),
+        (CLAUDE, variable, command("${CLAUDE_PROJECT_DIR}/a"), command("sh|-c|${CLAUDE_PROJECT_DIR}/a")),
+        (CLAUDE, variable, command("node|~/a.js"), command("acme|~/notes")),
+        (CLAUDE, variable, command("acme|{env:A}"), command("acme|{\"env\":1}")),
+        (MCP, variable, command("acme|${env:CLAUDE_PLUGIN_DATA}"), command("acme|${env:DATA}")),
+        (MCP, variable, with_env("acme|--token|A_TOKEN", "A_TOKEN"), with_env("acme|--token-env|A_TOKEN", "A_TOKEN")),
+        (CLAUDE, "transport-mismatch", typed("sse", "https://a.example/mcp"), typed("sse", "https://a.example/e")),
+        (CLAUDE, "transport-mismatch", typed("http", "wss://a.example"), typed("ws", "wss://a.example")),
+        (
+            USER_MCP,
+            "machine-specific-path",
+            command("/usr/local/Cellar/a/1.2/bin/a"),
+            command("/usr/local/opt/a/bin/a"),
+        ),
+        (USER_MCP, "machine-specific-path", command("node|/a/_npx/0f/a.js"), command("node|/a/extensions/b/a.js")),
+    ] {
+        assert_eq!(Sandbox::with(&[(file, &config(wrong.clone()))]).failing(""), [rule], "{wrong}");
+        assert_eq!(Sandbox::with(&[(file, &config(right.clone()))]).failing(""), [""; 0], "{right}");
+    }
+}
+
+#[test]
+fn one_server_under_two_names_is_a_note_unless_their_settings_differ() {
+    let docs = url("https://a.example/mcp");
+    let other_account = json!({ "url": "https://a.example/mcp", "headers": { "X-Team": "blue" } });
+    let sandbox = Sandbox::with(&[(MCP, &servers(json!({ "a": docs, "b": other_account })))]);
+    sandbox.run("check").expect(0, &["No problems"]);
+    sandbox.write(USER_MCP, servers(json!({ "c": url("https://a.example/mcp/") })));
+    sandbox.run("check").expect(0, &["`a` is the same server as `c`"]);
+}
+
+#[test]
+fn claude_codes_rules_have_a_grammar_of_their_own() {
+    for (entry, instead) in [
+        ("mcp__my_db__:*", "mcp__my_db__*"),
+        ("mcp__my_db:*", "mcp__my_db__*"),
+        ("mcp__my_db(*)", "mcp__my_db__*"),
+        ("mcp__my_db__query(select:*)", "mcp__my_db__query"),
+        ("mcp__my_db:query", "mcp__my_db__query"),
+        ("mcp__my.db__query", "mcp__my_db__query"),
+    ] {
+        let allowing = |entry| json!({ "permissions": { "allow": [entry] } }).to_string();
+        let defined = servers(json!({ "my.db": command("acme") }));
+        let sandbox = Sandbox::with(&[(CLAUDE, &defined), (CLAUDE_SETTINGS, &allowing(entry))]);
+        sandbox.run("check").expect(1, &["allowlist-never-matches", &format!("Write `{instead}`")]);
+        assert_eq!(sandbox.write(CLAUDE_SETTINGS, allowing(instead)).failing(""), [""; 0], "{instead}");
+    }
+}
+
+#[test]
+fn a_denied_approval_is_found_under_claude_codes_spelling() {
+    let sandbox = Sandbox::with(&[
+        (CLAUDE, &servers(json!({ "my.db": command("acme") }))),
+        (CLAUDE_SETTINGS, r#"{ "permissions": { "allow": ["mcp__my_db__drop_table"] } }"#),
+    ]);
+    assert_eq!(sandbox.write(POLICY, "[approvals]\ndeny = ['my.db:drop.*']").failing(""), ["approval-denied"]);
+    assert_eq!(sandbox.write(POLICY, "[approvals]\ndeny = ['my-db:drop*']").failing(""), [""; 0]);
+}
