@@ -62,7 +62,11 @@ struct Opening {
 
 /// Gives the finding its help, and a fix where the entry alone has to change.
 pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
-    let Some(line) = Line::of(cx) else {
+    if let Some(root) = cx.file.kind.plugin_root().filter(|_| !env_file::is_needed(cx)) {
+        finding.help(format!("Start the path from `${{{root}}}`, which is the plugin's folder."));
+        return;
+    }
+    let Some(line) = Line::of(cx).filter(|_| cx.file.kind.spec.plugin.is_none()) else {
         let has_env_file = env_file::is_needed(cx);
         finding.help(if has_env_file { env_file::IN_GENERAL } else { IN_GENERAL });
         return;

@@ -1,5 +1,5 @@
 use crate::lint::{Depth, Rule, ServerContext, Sink};
-use crate::model::Severity;
+use crate::model::{Field, Severity};
 use crate::values::{path, placeholder, template};
 
 pub const RULE: Rule = rule!("invalid-url").on_server(check).at_risk().depth(Depth::Target);
@@ -9,6 +9,7 @@ const DOCUMENTS: &[&str] = &["json", "html", "htm", "md", "txt", "yaml", "yml", 
 const CATALOGUES: &[&str] = &["github", "npmjs", "pypi", "hub.docker"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
+    in_values(cx, out);
     let Some(remote) = cx.server.remote() else { return };
     let url = &remote.url;
     let has_own_scheme =
@@ -43,6 +44,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "http" | "https" if url.raw().trim().contains(' ') => {
                 (Severity::Warning, "this URL has a space in it", "Remove the space, or write `%20`.")
             }
+            "http" | "https" if endpoint.path.contains("//") && !endpoint.path.contains("://") => {
+                (Severity::Warning, "this URL's path has a doubled slash", "Remove one of the slashes.")
+            }
+            "http" | "https" if let Some(meant) = misspelt_ending(&endpoint.path) => {
+                (Severity::Warning, "the end of this URL is not that of an MCP endpoint", meant)
+            }
             "http" | "https" => return,
             scheme if scheme.contains(crate::values::wildcard::UNKNOWN) => return,
             _ => (Severity::Error, "a server's URL must start with `https://` or `http://`", endpoint_help),
@@ -54,4 +61,42 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 fn is_catalogue(host: &str) -> bool {
     let site = host.strip_suffix(".com").or_else(|| host.strip_suffix(".org"));
     site.is_some_and(|site| CATALOGUES.contains(&site.trim_start_matches("www.")))
+}
+
+/// Help for a path that ends almost as an endpoint's does.
+fn misspelt_ending(path: &str) -> Option<&'static str> {
+    let mut parts = path.trim_end_matches('/').rsplit('/');
+    match (parts.next()?, parts.next()?) {
+        ("sse", "sse") | ("mcp", "sse") => Some("The ending is there twice. Keep one."),
+        ("mpc" | "see", _) => Some("Did you mean `/mcp` or `/sse`?"),
+        ("messages", "") => Some("An SSE server takes replies there. Its address usually ends in `/sse`."),
+        (last, _) if last.ends_with([',', ';', ')']) || last.ends_with("%22") || last.ends_with("%60") => {
+            Some("Remove the sign that was copied with the address.")
+        }
+        _ => None,
+    }
+}
+
+/// An address that the server is given, in an argument or a variable.
+fn in_values(cx: &ServerContext, out: &mut Sink) {
+    for (field, value) in cx.server.values().filter(|(field, _)| !matches!(field, Field::Command)) {
+        let address = match value.raw().split_once('=') {
+            Some((flag, address)) if flag.starts_with("--") => address,
+            _ => value.raw(),
+        };
+        // Without a scheme, the server's own URL gets a finding of its own.
+        if has_broken_scheme(address) && (!matches!(field, Field::Url) || address.contains("://")) {
+            let address = value.part(address);
+            out.warning(&address, format!("`{address}` does not start as a URL must"))
+                .help("Start it with `https://` or `http://`, once.");
+        }
+    }
+}
+
+fn has_broken_scheme(address: &str) -> bool {
+    let Some(rest) = address.strip_prefix("https").or_else(|| address.strip_prefix("http")) else { return false };
+    match rest.strip_prefix("://") {
+        Some(host) => host.starts_with("http://") || host.starts_with("https://") || host.starts_with([' ', '/']),
+        None => [":/", "//", ";//", ":\\"].iter().any(|slip| rest.starts_with(slip)),
+    }
 }

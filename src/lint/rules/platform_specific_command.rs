@@ -8,6 +8,7 @@ use crate::values::path;
 pub const RULE: Rule = rule!("platform-specific-command").on_server(check).at_risk().depth(Depth::Target);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
+    other_systems_venv(cx, out);
     let Some(launch) = cx.server.launch().filter(|_| !cx.project.is_users()) else { return };
     let Some(step) = launch.steps.first() else { return };
     let (program, raw) = (&step.program, step.program.raw());
@@ -56,6 +57,26 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 .into_iter()
                 .flatten(),
         );
+}
+
+/// A virtual environment keeps its programs in `Scripts` on Windows, and in `bin` elsewhere.
+fn other_systems_venv(cx: &ServerContext, out: &mut Sink) {
+    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains("venv")) {
+        let (system, wrong, right) = match value.raw() {
+            on_drive if path::after_drive(on_drive).is_some() => ("Windows", "bin", "Scripts"),
+            at_home if at_home.starts_with("/Users/") || at_home.starts_with("/home/") => ("Unix", "Scripts", "bin"),
+            _ => continue,
+        };
+        let parts = || value.raw().split(['/', '\\', ';']);
+        let Some((_, folder)) = parts().zip(parts().skip(1)).find(|(venv, it)| venv.ends_with("venv") && *it == wrong)
+        else {
+            continue;
+        };
+        let folder = value.part(folder);
+        out.warning(&folder, format!("on {system}, a virtual environment has no `{wrong}` folder"))
+            .help(format!("Write `{right}`."))
+            .fix(Safety::Unsafe, edit::replace(&folder, right));
+    }
 }
 
 /// `cmd /c npx ...` to `npx ...`.

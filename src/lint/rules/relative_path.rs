@@ -26,6 +26,13 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let paths = launch.paths.iter().filter(|path| path.base.is_none() && is_relative(&path.text));
     let paths = paths.filter(|path| path.kind != PathKind::Possible || cx.project.has(path.text.raw()));
     let cwd = server.cwd.iter().filter(|cwd| is_relative(cwd) && ignores_cwd_on.is_empty());
+    // In a project such a value is usually a folder for output, which does no harm wherever it is.
+    let is_dotted = |text: &&Text| is_relative(text) && path::looks_like_path(text.raw());
+    let is_on_host = launch.steps.iter().all(|step| !step.family.is_container());
+    let has_no_base = launch.paths.iter().all(|path| path.base.is_none());
+    let in_env = server.env.iter().map(|setting| &setting.value).filter(is_dotted);
+    let in_env = in_env.filter(|_| cx.project.is_users() && is_on_host && has_no_base && server.cwd.is_none());
+    let cwd = cwd.chain(in_env);
     let found = paths.map(|path| (&path.text, path.kind)).chain(cwd.map(|cwd| (cwd, PathKind::Required)));
     let (found, kinds): (Vec<_>, Vec<_>) = found.filter(|(text, _)| placeholder::find(text.raw()).is_none()).unzip();
     if found.is_empty() || surfaces.is_empty() {
@@ -33,6 +40,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     }
     if cx.project.is_users() {
         return in_users_file(cx, out, &found, surfaces);
+    }
+    if let Some(root) = cx.file.kind.plugin_root() {
+        return in_plugin(cx, out, &found, root);
     }
     let starts_at_root = server.cwd.as_ref().is_none_or(|cwd| matches!(cwd.raw(), "." | "${workspaceFolder}"));
     let is_there = |text: &Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.may_have(&path));
@@ -68,6 +78,15 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         finding.fix = None;
         finding.help.insert_str(0, "Correct the path first. ");
     }
+}
+
+/// A path that is not in the plugin is meant for the project of whoever installs it.
+fn in_plugin(cx: &ServerContext, out: &mut Sink, found: &[&Text], root: &str) {
+    let is_own_file = |text: &&Text| path::names_a_file(text.raw()) && cx.project.has(text.raw());
+    let own: Vec<_> = found.iter().copied().filter(is_own_file).collect();
+    let Some(first) = own.first().filter(|_| cx.server.cwd.is_none()) else { return };
+    report(cx, out, Severity::Warning, &own, "a plugin's server does not start in the plugin", Surfaces::all())
+        .help(format!("Write `${{{root}}}/{}`.", first.to_string().trim_start_matches("./")));
 }
 
 fn in_users_file(cx: &ServerContext, out: &mut Sink, found: &[&Text], surfaces: Surfaces) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{USER_MCP, url};
+use super::{USER_MCP, env, url};
 use crate::sandbox::{MCP, POLICY, Sandbox, command, config, servers};
 
 const CLAUDE: &str = ".mcp.json";
@@ -12,6 +12,10 @@ fn with_env(line: &str, name: &str) -> Value {
     let mut server = command(line);
     server["env"] = json!({ name: "1" });
     server
+}
+
+fn with_timeout(timeout: u32) -> Value {
+    json!({ "command": "acme", "timeout": timeout })
 }
 
 fn typed(kind: &str, url: &str) -> Value {
@@ -32,6 +36,17 @@ fn the_slip_is_reported_and_its_correction_is_not() {
         (CLAUDE, variable, command("acme|{env:A}"), command("acme|{\"env\":1}")),
         (MCP, variable, command("acme|${env:CLAUDE_PLUGIN_DATA}"), command("acme|${env:DATA}")),
         (MCP, variable, with_env("acme|--token|A_TOKEN", "A_TOKEN"), with_env("acme|--token-env|A_TOKEN", "A_TOKEN")),
+        (MCP, variable, env("A", "process.env.A"), env("A", "env:production")),
+        (MCP, variable, env("A", "${env:A"), env("A", "${env:A}")),
+        (MCP, "ignored-key", json!({ "command": "acme", "API_HOST": "a" }), env("API_HOST", "a")),
+        (MCP, "ignored-key", env("cwd", "/a"), env("url", "https://a.example")),
+        (MCP, "ignored-key", env("A ", "1"), env("// a remark", "1")),
+        (CLAUDE, "ignored-key", with_timeout(60), with_timeout(60_000)),
+        (MCP, "invalid-url", command("acme|--site=https:/a.example"), command("acme|--site=https://a.example")),
+        (MCP, "invalid-url", env("SITE", "https://https://a.example"), env("MODE", "http")),
+        (MCP, "invalid-url", url("https://a.example//mcp"), url("https://a.example/https://b.example")),
+        (USER_MCP, "platform-specific-command", env("PATH", "D:\\a\\.venv/bin"), env("PATH", "D:/a/.venv/Scripts")),
+        (USER_MCP, "relative-path", env("KEY_FILE", "./key.json"), env("KEY_FILE", "/etc/key.json")),
         (CLAUDE, "transport-mismatch", typed("sse", "https://a.example/mcp"), typed("sse", "https://a.example/e")),
         (CLAUDE, "transport-mismatch", typed("http", "wss://a.example"), typed("ws", "wss://a.example")),
         (
@@ -83,4 +98,31 @@ fn a_denied_approval_is_found_under_claude_codes_spelling() {
     ]);
     assert_eq!(sandbox.write(POLICY, "[approvals]\ndeny = ['my.db:drop.*']").failing(""), ["approval-denied"]);
     assert_eq!(sandbox.write(POLICY, "[approvals]\ndeny = ['my-db:drop*']").failing(""), [""; 0]);
+}
+
+#[test]
+fn a_key_that_takes_a_variables_name_takes_nothing_more() {
+    let codex = |name: &str| format!("[mcp_servers.a]\nurl = 'https://a.example/mcp'\nbearer_token_env_var = '{name}'");
+    let sandbox = Sandbox::with(&[(".codex/config.toml", &codex("${TOKEN}"))]);
+    assert_eq!(sandbox.failing(""), ["unexpanded-variable"]);
+    assert_eq!(sandbox.write(".codex/config.toml", codex("TOKEN")).failing(""), [""; 0]);
+}
+
+#[test]
+fn a_switch_for_a_renamed_server_is_reported() {
+    let sandbox = Sandbox::with(&[(CLAUDE, &servers(json!({ "stories": command("acme") })))]);
+    let enabling = |name| json!({ "enabledMcpjsonServers": [name] }).to_string();
+    sandbox.write(CLAUDE_SETTINGS, enabling("storeis")).run("check").expect(1, &["Write `stories`"]);
+    sandbox.write(CLAUDE_SETTINGS, enabling("tales")).run("check").expect(0, &["turns nothing on"]);
+    sandbox.write(CLAUDE_SETTINGS, enabling("stories")).run("check").expect(0, &["No problems"]);
+}
+
+#[test]
+fn a_plugin_names_its_own_files_by_its_own_variable() {
+    let sandbox = Sandbox::with(&[("desk/.claude-plugin/plugin.json", r#"{ "name": "desk" }"#), ("desk/a.js", "")]);
+    let with = |line| sandbox.write("desk/.mcp.json", config(command(line))).run("check");
+    with("node|a.js").expect(1, &["Write `${CLAUDE_PLUGIN_ROOT}/a.js`"]);
+    with("node|${extensionPath}/a.js").expect(1, &["Start the path from `${CLAUDE_PLUGIN_ROOT}`"]);
+    with("node|${CLAUDE_PLUGIN_ROOT}/a.js|${CLAUDE_PROJECT_DIR}").expect(0, &["No problems"]);
+    with("php|artisan").expect(0, &[]).lacks("relative-path");
 }

@@ -34,6 +34,7 @@ fn check_file(cx: &FileContext, out: &mut Sink) {
         report(out, group);
     }
     missing_tool::check_locked(cx, out);
+    unknown_server::check_switches(cx, out);
     other_tools(cx, out);
     if cx.file.role() == FileRole::CliPermissions {
         out.narrow_since(start, Surfaces::CLI);

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Dead;
 use crate::base::prose;
-use crate::lint::FileContext;
+use crate::lint::{FileContext, Sink};
 use crate::model::{Approval, ApprovalSyntax, Effect, Severity, ToolPattern};
 use crate::syntax::Text;
 
@@ -58,6 +58,9 @@ impl<'c> Known<'c> {
             return Some(dead(Severity::Warning, cause, Some(near), ""));
         }
         // Other clients have servers that no file shows, such as connectors, and a needless deny does no harm.
+        if switches(cx).any(|switched| *switched == **name) {
+            return Some(dead(Severity::Note, cause, None, "Use the server's new name, or delete the entry."));
+        }
         if cx.client.has_unlisted_servers {
             return None;
         }
@@ -72,6 +75,23 @@ impl<'c> Known<'c> {
             ),
             false => dead(Severity::Note, cause, None, "That is fine if a plugin or another file defines it."),
         })
+    }
+}
+
+/// The names of the project's servers that a settings file turns on or off.
+fn switches<'c>(cx: &'c FileContext) -> impl Iterator<Item = &'c Text> {
+    let root = cx.file.document.root().filter(|_| !cx.project.is_users());
+    root.into_iter()
+        .flat_map(|root| root.texts_at("enabledMcpjsonServers").chain(root.texts_at("disabledMcpjsonServers")))
+}
+
+pub fn check_switches(cx: &FileContext, out: &mut Sink) {
+    for name in switches(cx).filter(|name| !is_known(cx, name.raw())) {
+        let message = format!("no server is named `{name}`, so this turns nothing on or off");
+        match nearest(cx, name.raw()) {
+            Some((near, _)) => out.warning(name, message).help(format!("Write `{near}`.")),
+            None => out.note(name, message).help("Use the server's name in .mcp.json, or delete this one."),
+        };
     }
 }
 

@@ -5,6 +5,7 @@ use crate::lint::{Safety, ServerContext, Sink};
 use crate::model::launch::{Family, PathKind};
 use crate::model::{Field, Severity};
 use crate::secrets;
+use crate::syntax::Text;
 use crate::syntax::edit::{self, Edit};
 use crate::values::path::SEPARATORS;
 use crate::values::template::{self, Form};
@@ -13,6 +14,8 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
     substitutions(cx, out);
     bare_names(cx, out);
     tildes(cx, out);
+    mistyped(cx, out);
+    references_for_names(cx, out);
 }
 
 /// `$(...)` and the syntax of CI systems.
@@ -37,6 +40,34 @@ fn substitutions(cx: &ServerContext, out: &mut Sink) {
         finding
             .about("substitution")
             .help(format!("Work the value out beforehand: {}.", cx.client.environment_advice("NAME")));
+    }
+}
+
+/// A whole value that asks for a variable in a programming language's syntax, or with a brace astray.
+fn mistyped(cx: &ServerContext, out: &mut Sink) {
+    const SPELLINGS: [(&str, &str); 7] =
+        [("process.env.", ""), ("env:", ""), ("env.", ""), ("${env:", ""), ("${", ""), ("$ {", "}"), ("${ ", " }")];
+    for (_, value) in cx.server.values().filter(|(field, _)| matches!(field, Field::Env(_) | Field::Header(_))) {
+        let written = value.raw().strip_prefix("Bearer ").unwrap_or(value.raw());
+        let is_shouted = |name: &&str| template::is_name(name) && !name.contains(char::is_lowercase);
+        let name_in = |(open, close): &(&str, &str)| written.strip_prefix(open)?.strip_suffix(close).filter(is_shouted);
+        let Some(name) = SPELLINGS.iter().find_map(name_in).filter(|_| !value.holds_secret()) else { continue };
+        let written = value.part(written);
+        out.warning(&written, format!("{} leaves `{written}` as literal text", cx.client.name))
+            .help(format!("Instead, {}.", cx.client.environment_advice(name)))
+            .fix(Safety::Unsafe, cx.client.reference(name).and_then(|reference| edit::replace(&written, &reference)));
+    }
+}
+
+/// The opposite slip: a key that takes a variable's name is given a reference, or more than a name.
+fn references_for_names(cx: &ServerContext, out: &mut Sink) {
+    let entry = &cx.server.entry;
+    let in_headers = entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
+    let names = entry.text_at("bearer_token_env_var").into_iter().chain(in_headers).chain(&cx.server.forwarded);
+    let found: Vec<&Text> = names.filter(|name| !template::is_name(name.raw()) || name.holds_secret()).collect();
+    let message = |_| format!("{} takes `{}` for the name of a variable", cx.client.name, found[0]);
+    if let Some(finding) = out.each(Severity::Warning, found.iter().map(|name| (*name, "")), message) {
+        finding.about("name").help("Write only the variable's name here, as in `API_TOKEN`, and export the value.");
     }
 }
 
@@ -68,6 +99,7 @@ fn bare_names(cx: &ServerContext, out: &mut Sink) {
 
 /// A `~` in the path of a program or its script. Other paths are left alone, since many servers expand it themselves.
 fn tildes(cx: &ServerContext, out: &mut Sink) {
+    tildes_for_the_server(cx, out);
     // The clients that have a variable for the home folder expand `~` too.
     let Some(launch) = cx.server.launch().filter(|_| !cx.client.expands(Form::Home)) else { return };
     let has_tilde = |text: &str| text.strip_prefix('~').is_some_and(|rest| rest.starts_with(SEPARATORS));
@@ -87,5 +119,24 @@ fn tildes(cx: &ServerContext, out: &mut Sink) {
     if let Some(home) = cx.client.reference("HOME") {
         let edits = found.iter().map(|tilde| Edit::new(tilde.span(), &home));
         finding.help(format!("Write `{home}`.")).fix(Safety::Unsafe, edits);
+    }
+}
+
+/// No client expands a `~` in a variable or after `=`. Some servers do, so this is a note.
+fn tildes_for_the_server(cx: &ServerContext, out: &mut Sink) {
+    let Some(launch) = cx.server.launch() else { return };
+    let tilde_in = |(field, value): (Field, &Text)| {
+        let start = match field {
+            Field::Env(_) => 0,
+            Field::Argument if value.raw().starts_with("--") => value.raw().find('=')? + 1,
+            _ => return None,
+        };
+        (value.raw()[start..].starts_with("~/") && !launch.is_code(value.span())).then(|| value.slice(start..=start))
+    };
+    let found: Vec<_> = cx.server.values().filter_map(tilde_in).collect();
+    let message = |_| format!("{} leaves this `~` for the server to expand, and many do not", cx.client.name);
+    if let Some(finding) = out.each(Severity::Note, found.iter().map(|tilde| (tilde, "")), message) {
+        let home = cx.client.reference("HOME").map(|home| format!("`{home}`"));
+        finding.about("inner tilde").help(format!("Write {}.", home.as_deref().unwrap_or("the full path")));
     }
 }

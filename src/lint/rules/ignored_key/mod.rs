@@ -1,4 +1,7 @@
+mod misplaced;
+
 use crate::base::prose;
+use crate::clients::{CLIENTS, Client};
 use crate::lint::cure::{self, Start};
 use crate::lint::{Rule, Safety, ServerContext, Sink};
 use crate::model::{Severity, Transport, turns_off};
@@ -7,16 +10,24 @@ use crate::syntax::{Format, Member, edit};
 pub const RULE: Rule = rule!("ignored-key").on_server(check);
 
 /// Other clients' names for the keys of an entry.
-const SYNONYMS: [(&str, &str); 9] = [
+const SYNONYMS: &[(&str, &str)] = &[
     ("environment", "env"),
     ("envs", "env"),
+    ("envVars", "env"),
+    ("env", "environment"),
     ("arguments", "args"),
     ("arg", "args"),
+    ("params", "args"),
     ("workingDirectory", "cwd"),
+    ("working_directory", "cwd"),
     ("workingDir", "cwd"),
     ("http_headers", "headers"),
+    ("httpHeaders", "headers"),
+    ("requestHeaders", "headers"),
     ("headers", "http_headers"),
     ("includeTools", "enabledTools"),
+    ("enabledTools", "includeTools"),
+    ("disabledTools", "excludeTools"),
 ];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
@@ -40,6 +51,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     if server.defects.is_empty() {
         other_transport(cx, out, transport, &misfits);
     }
+    misplaced::check(cx, out);
     let ignores_cwd_on = client.surfaces_where(|runtime| !runtime.honours_cwd);
     let cwd = server.entry.member("cwd").filter(|_| server.cwd.is_some() && !ignores_cwd_on.is_empty());
     if let Some(cwd) = cwd {
@@ -103,11 +115,20 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
         }
         "envFile" | "env_file" => (Severity::Warning, "", "Delete it: the server gets nothing from it.".to_owned()),
         "cwd" => (Severity::Note, "", "Pass the folder as an argument instead, if the server takes one.".to_owned()),
+        "timeout" if let Some(own) = client.schema.keys().find(|own| own.to_lowercase().contains("timeout")) => {
+            (Severity::Note, "", format!("Its own key for a time limit is `{own}`."))
+        }
         "timeout" => (Severity::Note, "", "Delete it.".to_owned()),
-        "transport" | "transportType"
-            if value.text().is_some_and(|text| *text == *"sse") && client.schema.knows("type") =>
-        {
+        "transport" | "transportType" if client.schema.knows("type") && cx.server.entry.get("type").is_none() => {
+            // Without `type`, a client infers the usual two from the other keys.
+            if value.text().is_none_or(|text| *text != *"sse") {
+                return;
+            }
             (Severity::Note, "", "The key for this is `type`.".to_owned())
+        }
+        _ if let Some(help) = misplaced::setting(cx, member) => (Severity::Warning, "", help),
+        _ if let Some(other) = owner_of(key.raw()) => {
+            (Severity::Note, "", format!("Delete it. It is a key of another client, such as {}.", other.name))
         }
         _ => return,
     };
@@ -115,4 +136,10 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
     if let Some(meant) = meant.filter(|_| !turns_off && cx.file.kind.spec.format == Format::Json) {
         finding.fix(Safety::Unsafe, edit::replace(key, meant));
     }
+}
+
+/// A client for which the key does something.
+fn owner_of(key: &str) -> Option<&'static Client> {
+    let is_remark = matches!(key, "version" | "gallery" | "description" | "name" | "tools" | "trust");
+    CLIENTS.iter().copied().find(|client| !is_remark && client.schema.knows(key))
 }
