@@ -69,7 +69,7 @@ pub fn render(
     style: Style,
 ) -> (String, String) {
     let rows: Vec<_> = survey.servers.iter().flat_map(|probed| rows(survey, probed, shows_tools)).collect();
-    let text = || if shows_tools { tools::render(survey) + &text(&rows, style) } else { text(&rows) };
+    let text = || if shows_tools { tools::render(survey) + &text(&rows, style) } else { text(&rows, style) };
     match format {
         ReportFormat::Json => {
             let json = json::to_string(&ProbeReport { report: JsonReport::of(report), servers: &rows });

@@ -21,6 +21,7 @@ mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
 mod duplicate_key;
+mod duplicate_server;
 mod editor_only_variable;
 mod env_file_not_loaded;
 mod file_encoding;
@@ -70,6 +71,7 @@ mod tool_description;
 mod tool_list_too_large;
 mod tool_name;
 mod tools_changed;
+mod transport_mismatch;
 mod unexpanded_variable;
 mod unpinned_package;
 mod unset_variable;
@@ -88,6 +90,7 @@ pub static RULES: &[Rule] = &[
     cloud_unsupported_transport::RULE,
     deprecated_package::RULE,
     duplicate_key::RULE,
+    duplicate_server::RULE,
     editor_only_variable::RULE,
     env_file_not_loaded::RULE,
     file_encoding::RULE,
@@ -137,6 +140,7 @@ pub static RULES: &[Rule] = &[
     tool_list_too_large::RULE,
     tool_name::RULE,
     tools_changed::RULE,
+    transport_mismatch::RULE,
     unexpanded_variable::RULE,
     unpinned_package::RULE,
     unset_variable::RULE,
