@@ -74,8 +74,8 @@ mod tools_changed;
 mod transport_mismatch;
 mod unexpanded_variable;
 mod unpinned_package;
-mod unset_variable;
 mod unseen_servers;
+mod unset_variable;
 mod vulnerable_package;
 mod windows_sandbox;
 

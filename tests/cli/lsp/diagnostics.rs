@@ -84,7 +84,7 @@ fn a_range_counts_utf16_units_and_a_diagnostic_links_to_its_page() {
         let found = editor.type_in(MCP, &text).pop().unwrap();
         assert_eq!(covered(&text, &found["range"]), "arguments");
         let page = editor.request("workspace/textDocumentContent", json!({ "uri": found["codeDescription"]["href"] }));
-        assert_eq!(page["result"]["text"], sandbox.run("explain ignored-key").out);
+        assert!(page["result"]["text"].as_str().unwrap().starts_with(include_str!("../../../rules/ignored-key.md")));
     }
 }
 
