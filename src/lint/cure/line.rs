@@ -100,9 +100,9 @@ impl Line {
 
 /// Whether the variable is some client's name for the folder that the file belongs to.
 pub fn names_project_root(variable: &Variable) -> bool {
-    const NAMES: [&str; 6] = [
+    const NAMES: [&str; 7] = [
         "workspaceRoot", "workspacePath", "extensionPath", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT",
-        "CURSOR_PLUGIN_ROOT",
+        "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT",
     ];
     variable.form == Form::Workspace
         || (matches!(variable.form, Form::Braced | Form::Env) && NAMES.contains(&variable.name))

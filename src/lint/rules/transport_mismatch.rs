@@ -1,15 +1,33 @@
+use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::{Endpoint, Reach, Remote, Severity};
 use crate::syntax::{Text, edit};
 
-pub const RULE: Rule = rule!("transport-mismatch").on_server(check).at_risk().depth(Depth::Target);
+pub const RULE: Rule =
+    rule!("transport-mismatch").on_server(check).explains(&[Obstacle::WrongTransport]).at_risk().depth(Depth::Target);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(remote) = cx.server.remote().filter(|_| cx.server.defects.is_empty()) else { return };
     let Some(endpoint) = &remote.endpoint else { return };
+    unopened_sse(cx, out, remote);
     if let Some(declared) = remote.declared.as_ref().filter(|it| cx.client.schema.remote_types.contains(&it.raw())) {
         sse_at_streamable_address(cx, out, declared, endpoint);
         wrong_scheme(cx, out, remote, declared, endpoint);
+    }
+}
+
+/// Some clients fall back to SSE by themselves, some must be told, and some cannot speak it.
+fn unopened_sse(cx: &ServerContext, out: &mut Sink, remote: &Remote) {
+    let is_stopped = |runtime| cx.decision.client_obstacle(runtime) == Some(Obstacle::WrongTransport);
+    let Some(runtime) = cx.client.runtimes.iter().find(|runtime| is_stopped(*runtime)) else { return };
+    let message = format!("{} will not open the SSE address of `{}`", runtime.name, cx.server.name);
+    let finding = out.error(&remote.url, message).breaks(runtime.surfaces);
+    let streamable = "the server's streamable HTTP endpoint, usually `/mcp` in place of `/sse`.";
+    if (runtime.opens_sse)(Some("sse")) {
+        let retype = remote.declared.as_ref().and_then(|declared| edit::replace(declared, "sse"));
+        finding.help(format!("Write `\"type\": \"sse\"`, or use {streamable}")).fix(Safety::Unsafe, retype);
+    } else {
+        finding.help(format!("It speaks no SSE. Use {streamable}"));
     }
 }
 

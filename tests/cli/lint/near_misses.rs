@@ -6,6 +6,7 @@ use super::{USER_MCP, env, url};
 use crate::sandbox::{MCP, POLICY, Sandbox, command, config, servers};
 
 const CLAUDE: &str = ".mcp.json";
+const GEMINI: &str = ".gemini/settings.json";
 const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 
 fn with_env(line: &str, name: &str) -> Value {
@@ -48,6 +49,7 @@ fn the_slip_is_reported_and_its_correction_is_not() {
         (USER_MCP, "platform-specific-command", env("PATH", "D:\\a\\.venv/bin"), env("PATH", "D:/a/.venv/Scripts")),
         (USER_MCP, "relative-path", env("KEY_FILE", "./key.json"), env("KEY_FILE", "/etc/key.json")),
         (CLAUDE, "transport-mismatch", typed("sse", "https://a.example/mcp"), typed("sse", "https://a.example/e")),
+        (GEMINI, "transport-mismatch", typed("http", "https://a.example/sse"), url("https://a.example/sse")),
         (CLAUDE, "transport-mismatch", typed("http", "wss://a.example"), typed("ws", "wss://a.example")),
         (
             USER_MCP,

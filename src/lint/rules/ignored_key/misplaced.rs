@@ -40,16 +40,16 @@ fn entry_keys_in_settings(cx: &ServerContext, out: &mut Sink) {
     }
 }
 
-/// No server looks for a variable or a header whose name has a space or a separator in it.
+/// No server looks for a variable whose name has a space or a separator in it.
 fn mangled_names(cx: &ServerContext, out: &mut Sink) {
     let is_remark = |name: &str| name.starts_with(['/', '#', '_']);
     let is_mangled = |name: &str| {
         let is_option = name.starts_with("--");
         !is_remark(name) && (is_option || name.ends_with(':') || name.contains([' ', '=', '$', '\u{a0}', '\u{200b}']))
     };
-    let names = cx.server.env.iter().chain(&cx.server.headers).map(|setting| &setting.name);
+    let names = cx.server.env.iter().map(|setting| &setting.name);
     let found: Vec<_> = names.filter(|name| is_mangled(name.raw())).collect();
-    let message = |_| format!("no server reads a setting with the name `{}`", found[0]);
+    let message = |_| format!("no server reads a variable with the name `{}`", found[0]);
     if let Some(finding) = out.each(Severity::Warning, found.iter().map(|name| (*name, "")), message) {
         finding.about("name").help("Write the name alone as the key, with no space or sign. An option goes in `args`.");
     }

@@ -47,12 +47,11 @@ pub fn report(cx: &ServerContext, out: &mut Sink, found: &[Text]) {
         |_| format!("`{first}` exists only in {owners}, so {} leaves it as literal text {place}", cx.client.name);
     let Some(finding) = out.each(severity, found.iter().map(|text| (text, "")), message) else { return };
     finding.about("plugin");
-    let root =
-        |text: &Text| template::leading(text.raw()).filter(cure::names_project_root).map(|it| it.name.to_owned());
-    if cx.project.is_users() || !found.iter().all(|text| root(text).is_some()) {
+    let is_root = |text: &Text| template::leading(text.raw()).is_some_and(|it| cure::names_project_root(&it));
+    if cx.project.is_users() || !found.iter().all(is_root) {
         finding.help("Write the value itself, or install the plugin in place of copying its entry.");
     } else if is_plugin_too {
-        finding.help(format!("Write `${{{}:-.}}`, which serves both.", root(first).unwrap_or_default()));
+        finding.help("Move the servers into the manifest's `mcpServers`, which only the plugin reads.");
     } else if cure::can_anchor(cx) && cx.file.kind.spec.plugin.is_none() {
         let edits = found.iter().filter_map(|text| edit::replace(text, "${workspaceFolder}"));
         finding.help("If the files are in this project, write `${workspaceFolder}`.").fix(Safety::Unsafe, edits);
