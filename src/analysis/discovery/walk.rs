@@ -21,6 +21,8 @@ const DEPENDENCIES: &[&str] = &[
 ];
 /// Go, Composer and Bundler keep dependencies below this, but it may also be one application's name.
 const VENDOR: &str = "vendor";
+/// Where a client keeps its agents' copies of the project, in its own folder.
+const WORKTREES: &str = "worktrees";
 /// Threads cost more than they save on fewer folders than this.
 const SERIAL_FOLDERS: usize = 64;
 /// Compiling ignore rules costs more than listing this many folders, so none is skipped as ignored until then.
@@ -95,6 +97,16 @@ impl Pending {
     /// The folder of the site above that has this file.
     pub fn owner_of(&self, path: &Path) -> Option<&Path> {
         self.outer_sites().find(|outer| outer.taken.contains(path)).map(|outer| &*outer.root)
+    }
+
+    /// For a folder that has a `.git`. What the outer repository tracks stays its own. So does a submodule that its
+    /// policy governs, or that is a client's folder.
+    fn belongs_to_outer_repository(&self) -> bool {
+        let tree = &self.search.tree;
+        match tree.has_submodule(&self.folder) {
+            true => self.policy.is_some() || self.folder.file_name().is_some_and(|name| MARKERS.has(name)),
+            false => tree.is_repository && tree.tracks(&self.folder),
+        }
     }
 
     fn is_listed_plugin(&self) -> bool {
@@ -207,9 +219,7 @@ impl Walker<'_> {
         };
         let is_bare = listing.bare_signs == 3 && !tree.is_repository;
         if (listing.has_git || is_bare) && !(tree.is_repository && visit.folder == tree.root) {
-            // A submodule comes with the repository, so that repository's policy and files govern it.
-            let is_governed = visit.policy.is_some() || visit.folder.file_name().is_some_and(|name| MARKERS.has(name));
-            if !(is_governed && tree.has_submodule(&visit.folder)) {
+            if !visit.belongs_to_outer_repository() {
                 return self.enter_repository(&visit, is_bare);
             }
         }
@@ -230,13 +240,16 @@ impl Walker<'_> {
     fn below(&self, visit: &Pending, subfolders: Vec<PathBuf>) -> Vec<Pending> {
         let Search { tree, start, .. } = &*visit.search;
         let holds_dependencies = visit.is_dependency || (visit.folder.ends_with(VENDOR) && visit.folder != *start);
-        // A client's folder there holds its caches and installed plugins.
+        // In the home folder, a client's folder holds its caches and installed plugins.
         let is_home = self.system.home.as_ref() == Some(&visit.folder);
+        let is_clients = || visit.folder.file_name().is_some_and(|name| MARKERS.has(name));
         let next = subfolders.into_iter().filter_map(|folder| {
             let name = folder.file_name()?;
-            let is_dependency =
-                holds_dependencies || DEPENDENCIES.iter().any(|it| name == *it) || (is_home && MARKERS.has(name));
-            (!is_dependency || tree.tracks(&folder)).then(|| Pending { is_dependency, ..visit.step(folder) })
+            let is_copy = (is_home && MARKERS.has(name)) || (name == WORKTREES && is_clients());
+            let is_dependency = holds_dependencies || is_copy || DEPENDENCIES.iter().any(|it| name == *it);
+            let is_clone = || !tree.is_repository && !is_copy && !holds_dependencies && folder.join(".git").exists();
+            (!is_dependency || tree.tracks(&folder) || is_clone())
+                .then(|| Pending { is_dependency, ..visit.step(folder) })
         });
         next.collect()
     }
@@ -290,9 +303,7 @@ fn list(tree: &Tree, folder: &Path) -> io::Result<Listing> {
         match name.as_encoded_bytes() {
             b".git" => listing.has_git = on_disk,
             b"HEAD" | b"objects" | b"refs" if on_disk => listing.bare_signs += 1,
-            [.., b'.', b't' | b'T', _, _, b'l' | b'L'] if is_policy_name(name) => {
-                listing.policies.push(name.to_owned())
-            }
+            [.., b'l' | b'L' | b't'] if is_policy_name(name) => listing.policies.push(name.to_owned()),
             _ => {}
         }
         if entry == FileType::Folder && !NEVER_SEARCHED.iter().any(|skipped| name == *skipped) {
