@@ -103,6 +103,7 @@
       | mcp\.json
       | mcpolicy\.lock
       | mcpolicy\.toml
+      | mcpolicy\.toml\.txt
       | mcppolicy\.toml
       | opencode\.json
       | opencode\.jsonc
