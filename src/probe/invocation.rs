@@ -72,7 +72,9 @@ impl Builder<'_> {
             None => start.to_owned(),
         };
         let env = self.environment(server, start);
-        Program { command: words.next().unwrap_or_default(), args: words.collect(), folder, env }
+        let program = Program { command: words.next().unwrap_or_default(), args: words.collect(), folder, env };
+        self.redactor.add_command_line(&program.command, &program.args);
+        program
     }
 
     fn environment(&mut self, server: &Server, start: &Path) -> BTreeMap<OsString, OsString> {
@@ -101,7 +103,9 @@ impl Builder<'_> {
             _ => {}
         }
         for Setting { name, value } in &server.env {
-            environment.insert(canonical(name.raw().into()), self.expand(value).into());
+            let value = self.expand(value);
+            self.redactor.add_if_credential(name.raw(), &value);
+            environment.insert(canonical(name.raw().into()), value.into());
         }
         environment
     }

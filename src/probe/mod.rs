@@ -5,10 +5,12 @@
 
 mod env_bisect;
 mod invocation;
+mod output_schema;
 mod param_headers;
 pub mod plan;
 mod schema;
 mod session;
+mod shape;
 mod tool;
 mod visit;
 mod wire;

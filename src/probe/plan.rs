@@ -5,30 +5,45 @@ use std::path::Path;
 use super::invocation::Situation;
 use crate::analysis::{ConfigFile, Decided, Obstacle, Project, State, Unread};
 use crate::base::{Error, prose, safe};
-use crate::model::lock::{self, Lock};
-use crate::model::observed::{Invocation, Planned, describe};
+use crate::clients::Client;
+use crate::model::lock;
+use crate::model::observed::{Call, Invocation, Planned, describe};
 use crate::model::{Server, Surfaces, Transport};
 
-#[derive(Default)]
 pub struct Plan {
+    pub client: &'static Client,
     pub servers: Vec<Planned>,
     /// Files from which nothing is started.
     pub unusable: Vec<Unread>,
-    /// How many servers belong to clients that the probe does not imitate.
-    pub others: usize,
+    /// The client of each server that is another's.
+    pub others: Vec<&'static Client>,
+    /// The names that the lock has for the project's servers, probed or not.
+    pub defined: Vec<String>,
     pub surfaces: Surfaces,
 }
 
 impl Plan {
     /// `projects` are the one in `folder`, if there is one, and the user's files.
-    pub fn make(projects: &[&Project], surfaces: Surfaces, folder: &Path, home: Option<&Path>) -> Self {
-        let mut plan = Self { surfaces, ..Self::default() };
+    pub fn make(
+        projects: &[&Project],
+        client: &'static Client,
+        surfaces: Surfaces,
+        folder: &Path,
+        home: Option<&Path>,
+    ) -> Self {
+        let mut plan = Self {
+            client,
+            surfaces,
+            servers: Vec::new(),
+            unusable: Vec::new(),
+            others: Vec::new(),
+            defined: Vec::new(),
+        };
         for (project, file) in
             projects.iter().flat_map(|project| project.files().iter().map(move |file| (project, file)))
         {
-            let client = file.client();
-            if !client.is_probed {
-                plan.others += project.decided_in(file).count();
+            if file.client() != client {
+                plan.others.extend(project.decided_in(file).map(|_| file.client()));
             } else if let Some(obstacle) = unusable(project, file, surfaces) {
                 let reason =
                     format!("{}, so the probe does not use it; `mcpolicy check` says more", obstacle.describe());
@@ -37,15 +52,17 @@ impl Plan {
                 let situation =
                     |runtime| Situation { client, runtime, project: folder, home, is_users: project.is_users() };
                 for Decided { server, decision, .. } in project.decided_in(file) {
+                    plan.defined.extend((!project.is_users()).then(|| lock::key(server)));
                     let runtimes = || client.runtimes_on(surfaces);
-                    let is_shadowed = runtimes().all(|it| decision.client_obstacle(it) == Some(Obstacle::Shadowed));
-                    let Some(transport) = server.transport.as_ref().filter(|_| !is_shadowed) else { continue };
+                    let is_idle = runtimes().all(|it| decision.client_obstacle(it).is_some_and(is_left_out));
+                    let Some(transport) = server.transport.as_ref().filter(|_| !is_idle) else { continue };
                     let refusal = decision.refusal();
                     let permitted = runtimes().filter(|_| refusal.is_none());
                     plan.servers.push(Planned {
                         name: server.name.clone(),
                         is_users: project.is_users(),
                         refusal: refusal.map(Obstacle::describe),
+                        lock_key: lock::key(server),
                         entry_hash: lock::entry_hash(server),
                         description: description(server, transport),
                         invocations: permitted.map(|it| Invocation::new(server, transport, situation(it))).collect(),
@@ -63,7 +80,7 @@ impl Plan {
             let known: Vec<_> = self.servers.iter().map(|server| server.name.to_string()).collect();
             let advice = match self.unusable.first() {
                 Some(Unread { path, reason }) => format!("As for {path}, {reason}."),
-                None if known.is_empty() => "No server is configured for Cursor.".to_owned(),
+                None if known.is_empty() => format!("No server is configured for {}.", self.client.name),
                 None => format!("The servers are {}.", prose::quoted(known, 20)),
             };
             return Err(Error::new(format!("no server is named `{name}`. {advice}")));
@@ -72,11 +89,10 @@ impl Plan {
         Ok(())
     }
 
-    /// `lock` without the records of servers that the project no longer has.
-    pub fn prune(&self, mut lock: Lock) -> Lock {
-        let is_defined = |name: &str| self.servers.iter().any(|it| !it.is_users && it.name.to_string() == name);
-        lock.servers.retain(|name, _| is_defined(name));
-        lock
+    /// A server may repeat a credential that it gets in a call.
+    pub fn conceal(&mut self, call: &Call) {
+        let invocations = self.servers.iter_mut().flat_map(|server| &mut server.invocations);
+        invocations.for_each(|invocation| invocation.redactor.add_arguments("", &call.arguments));
     }
 
     /// Everything that would be run or contacted, in full: a part that was cut off could be the harmful one.
@@ -87,9 +103,14 @@ impl Plan {
         });
         let lines = Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())?;
         let repeats = if self.surfaces.bits().count_ones() > 1 { ", perhaps several times" } else { "" };
-        let who = describe(self.surfaces);
+        let who = if self.client.runtimes.len() > 1 { describe(self.surfaces) } else { self.client.name.to_owned() };
         Some(safe::without_commands(format!("To probe as {who} would, mcpolicy runs or contacts{repeats}:\n{lines}")))
     }
+}
+
+/// The client is meant to pass over such an entry, so that is no fault.
+fn is_left_out(obstacle: Obstacle) -> bool {
+    matches!(obstacle.state(), State::Off | State::Shadowed) || obstacle == Obstacle::ForOtherReaders
 }
 
 /// Why one of these surfaces gets no server from the file.

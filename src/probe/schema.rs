@@ -1,12 +1,12 @@
 //! What is wrong with a tool's definition. Only what is certainly invalid counts: unknown keywords are allowed.
 
-use crate::model::observed::Flaw;
 use serde_json::Value;
 
 use super::param_headers::ANNOTATION;
+use super::{output_schema, shape};
+use crate::model::observed::Flaw;
 
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
-const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 /// Keywords whose value is a map of schemas, and those whose value is one schema or a list of them.
 const SCHEMA_MAPS: [&str; 4] = ["properties", "patternProperties", "$defs", "definitions"];
 const SCHEMAS: [&str; 10] =
@@ -14,28 +14,23 @@ const SCHEMAS: [&str; 10] =
 
 /// The worst flaw. In the modern revision, an output schema may describe any value, and headers are mirrored.
 pub fn flaw(tool: &Value, is_modern: bool) -> Option<Flaw> {
-    let mut review = Review { flaws: Vec::new(), headers: is_modern.then(Vec::new) };
-    review.require(tool["name"].is_string(), "name", "a string");
-    for key in ["title", "description"] {
-        review.require(tool.get(key).is_none_or(Value::is_string), key, "a string, or left out");
-    }
-    review.require(tool.get("annotations").is_none_or(Value::is_object), "annotations", "an object, or left out");
-    for hint in HINTS {
-        let is_valid = tool["annotations"].get(hint).is_none_or(Value::is_boolean);
-        review.require(is_valid, &format!("annotations.{hint}"), "true or false");
-    }
-    review.root(&tool["inputSchema"], "inputSchema");
-    review.walk(&tool["inputSchema"], "inputSchema", true);
-    review.headers = None;
-    if let Some(output) = tool.get("outputSchema") {
-        if !is_modern {
-            review.root(output, "outputSchema");
-        }
-        review.walk(output, "outputSchema", false);
-    }
-    review.flaws.into_iter().min_by_key(|flaw| !flaw.is_fatal)
+    let input = if is_modern { shape::MODERN_SCHEMA } else { shape::SCHEMA };
+    let output = tool.get("outputSchema");
+    let legacy_output = output.filter(|_| !is_modern);
+    let fatal = (shape::TOOL.flaw(tool, ""))
+        .or_else(|| input.flaw(&tool["inputSchema"], "inputSchema"))
+        .or_else(|| shape::SCHEMA.flaw(legacy_output?, "outputSchema"))
+        .or_else(|| output_schema::flaw(legacy_output?));
+    fatal.or_else(|| {
+        let mut review = Review { flaws: Vec::new(), headers: is_modern.then(Vec::new) };
+        review.walk(&tool["inputSchema"], "inputSchema", true);
+        review.headers = None;
+        output.iter().for_each(|output| review.walk(output, "outputSchema", false));
+        review.flaws.into_iter().next()
+    })
 }
 
+/// Finds the flaws that the official client lets through.
 struct Review {
     flaws: Vec<Flaw>,
     /// The names of the mirrored headers so far, where they count.
@@ -43,25 +38,13 @@ struct Review {
 }
 
 impl Review {
-    fn require(&mut self, holds: bool, path: &str, expected: &'static str) {
-        self.flaws.extend((!holds).then(|| Flaw { path: path.to_owned(), expected, is_fatal: true }));
-    }
-
     fn expect(&mut self, holds: bool, path: &str, keyword: &str, expected: &'static str) {
         self.flaws.extend((!holds).then(|| Flaw { path: format!("{path}{keyword}"), expected, is_fatal: false }));
-    }
-
-    fn root(&mut self, schema: &Value, path: &str) {
-        self.require(schema.is_object(), path, "an object");
-        self.require(schema["type"] == "object", &format!("{path}.type"), "\"object\"");
-        self.require(schema.get("properties").is_none_or(Value::is_object), &format!("{path}.properties"), "an object");
-        self.require(schema.get("required").is_none_or(is_names), &format!("{path}.required"), "a list of names");
     }
 
     /// `is_parameter` holds while the way from the root has led only through `properties`.
     fn walk(&mut self, schema: &Value, path: &str, is_parameter: bool) {
         self.expect(schema.is_object() || schema.is_boolean(), path, "", "a schema");
-        let is_type = |name: &Value| name.as_str().is_some_and(|name| TYPES.contains(&name));
         let names_types = schema.get("type").is_none_or(|types| one_or_many(types).iter().all(is_type));
         self.expect(names_types, path, ".type", "one of JSON Schema's types");
         self.expect(schema.get("required").is_none_or(is_names), path, ".required", "a list of names");
@@ -95,7 +78,11 @@ fn is_names(value: &Value) -> bool {
     value.as_array().is_some_and(|names| names.iter().all(Value::is_string))
 }
 
-fn one_or_many(value: &Value) -> &[Value] {
+pub fn is_type(name: &Value) -> bool {
+    name.as_str().is_some_and(|name| TYPES.contains(&name))
+}
+
+pub fn one_or_many(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 

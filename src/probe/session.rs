@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::param_headers;
+use super::shape::{self, Shape};
 use super::wire::{Wire, header};
 use crate::model::observed::fault::{RpcError, strings};
 use crate::model::observed::{Fault, Header, LEGACY, MODERN, MOST_OUTPUT, MOST_PAGES};
@@ -13,12 +14,13 @@ pub struct Session<'w> {
     /// Empty until one is agreed.
     pub version: &'static str,
     capabilities: Value,
+    pub instructions: Option<String>,
 }
 
 impl<'w> Session<'w> {
     /// Opens with `initialize`, as Cursor does, so a server that speaks old and new revisions answers as it would there.
     pub fn open(wire: &'w mut dyn Wire) -> Result<Self, Fault> {
-        let mut session = Self { wire, last_id: 0, version: "", capabilities: Value::Null };
+        let mut session = Self { wire, last_id: 0, version: "", capabilities: Value::Null, instructions: None };
         let refusal = match session.initialize(LEGACY[0]) {
             Ok(()) => return Ok(session),
             Err(fault @ (Fault::Rpc(_) | Fault::Status { code: 400, .. })) if session.version.is_empty() => fault,
@@ -44,19 +46,25 @@ impl<'w> Session<'w> {
         let chosen = result["protocolVersion"].as_str().ok_or_else(|| lacks("initialize", "protocolVersion"))?;
         let known = LEGACY.into_iter().find(|version| *version == chosen);
         self.version = known.ok_or_else(|| Fault::Versions(vec![chosen.to_owned()]))?;
-        self.capabilities = result["capabilities"].take();
+        require(shape::HANDSHAKE, &result, "initialize")?;
+        self.take_in(&mut result);
         self.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }), Vec::new())
     }
 
     fn discover(&mut self) -> Result<(), Fault> {
         self.version = MODERN;
         let mut result = self.request("server/discover", json!({}), Vec::new())?;
-        self.capabilities = result["capabilities"].take();
+        self.take_in(&mut result);
         match strings(&result["supportedVersions"]) {
             offered if offered.is_empty() => Err(lacks("server/discover", "supportedVersions")),
             offered if offered.iter().any(|version| version == MODERN) => Ok(()),
             offered => Err(Fault::Versions(offered)),
         }
+    }
+
+    fn take_in(&mut self, greeting: &mut Value) {
+        self.capabilities = greeting["capabilities"].take();
+        self.instructions = greeting["instructions"].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     }
 
     /// Whether the server declares `tools`, `prompts` or `resources`.
@@ -78,6 +86,9 @@ impl<'w> Session<'w> {
                 Err(Fault::Rpc(_)) if may_be_past_end => return Ok(items),
                 page => page?,
             };
+            if self.version != MODERN {
+                require(shape::PAGE, &page, &method)?;
+            }
             size += page.to_string().len() as u64;
             if size > MOST_OUTPUT {
                 return Err(Fault::TooMuchOutput);
@@ -127,6 +138,7 @@ impl<'w> Session<'w> {
                 } else if !message["error"].is_null() && (is_answer || message["id"].is_null()) {
                     return Err(Fault::Rpc(RpcError::of(&message["error"])));
                 } else if is_answer {
+                    require_nothing_else(&message, method)?;
                     return Some(message["result"].take())
                         .filter(Value::is_object)
                         .ok_or_else(|| lacks(method, "result"));
@@ -155,6 +167,18 @@ impl<'w> Session<'w> {
 
 fn client_info() -> Value {
     json!({ "name": "mcpolicy", "version": env!("CARGO_PKG_VERSION") })
+}
+
+fn require(shape: Shape, result: &Value, method: &str) -> Result<(), Fault> {
+    let Some(flaw) = shape.flaw(result, "") else { return Ok(()) };
+    Err(Fault::Rejected { method: method.to_owned(), reason: format!("`{}` must be {}", flaw.path, flaw.expected) })
+}
+
+/// The official client drops an answer with any further key, even `"error": null`, and goes on waiting.
+fn require_nothing_else(answer: &Value, method: &str) -> Result<(), Fault> {
+    let mut keys = answer.as_object().into_iter().flat_map(|members| members.keys());
+    let Some(key) = keys.find(|key| !matches!(key.as_str(), "jsonrpc" | "id" | "result")) else { return Ok(()) };
+    Err(Fault::Rejected { method: method.to_owned(), reason: format!("`{key}` must not stand beside `result`") })
 }
 
 fn lacks(method: &str, key: &str) -> Fault {

@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use super::session::Session;
 use super::wire::{Deadline, LegacySse, Stdio, Streamable, Wire};
-use crate::model::observed::{Address, Answer, Call, Destination, Fault, MODERN, Redactor, Stage, Tool, Visit};
+use crate::model::lock;
+use crate::model::observed::{
+    Address, Answer, Call, Destination, Fault, Instructions, MODERN, Redactor, Stage, Tool, Visit,
+};
 
 /// What to ask, and by when.
 struct Questions<'e> {
@@ -48,8 +51,10 @@ impl Questions<'_> {
             return first;
         }
         let second = over(!address.is_sse);
-        let says_more =
-            matches!(second.fault, Some(Fault::Refused { .. } | Fault::OtherOrigin(_) | Fault::Versions(_)));
+        let says_more = matches!(
+            second.fault,
+            Some(Fault::Refused { .. } | Fault::OtherOrigin(_) | Fault::Versions(_) | Fault::Rejected { .. })
+        );
         if second.stage() != Stage::Start || says_more { second } else { first }
     }
 
@@ -70,6 +75,10 @@ impl Questions<'_> {
 
     fn ask(&self, mut session: Session, visit: &mut Visit) -> Result<(), Fault> {
         (visit.version, visit.declares_tools) = (Some(session.version), session.offers("tools"));
+        visit.instructions = session.instructions.as_deref().map(|text| Instructions {
+            text: self.redactor.for_review(text),
+            hash: lock::hash(&self.redactor.without_credentials(text)),
+        });
         let listed = session.list("tools")?;
         visit.elapsed = self.started.elapsed();
         let tools =

@@ -37,9 +37,7 @@ pub fn named(value: &str, meaning: Meaning) -> Verdict {
     let is_one_word = !value.contains(' ');
     let is_generated = || (value.len() >= 12 && is_opaque(value)) || looks::is_grouped_code(value);
     match meaning {
-        Meaning::Password if is_address || is_stand_in || is_one_of(value, STOCK_PASSWORDS) || value.len() < 4 => {
-            Verdict::Hide
-        }
+        Meaning::Password if is_address || is_stand_in || is_stock_password(value) || value.len() < 4 => Verdict::Hide,
         Meaning::Password => Verdict::Report(PASSWORD),
         _ if is_address => Verdict::Harmless,
         _ if is_stand_in => Verdict::Hide,
@@ -52,6 +50,10 @@ pub fn named(value: &str, meaning: Meaning) -> Verdict {
         _ if value.len() >= 8 || (value.len() >= 6 && has_digit_and_letter) => Verdict::Hide,
         _ => Verdict::Harmless,
     }
+}
+
+pub fn is_stock_password(value: &str) -> bool {
+    is_one_of(value, STOCK_PASSWORDS)
 }
 
 /// A whole argument or setting whose name says nothing.

@@ -18,8 +18,8 @@ use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
-use crate::syntax::{Format, Parsed, Source, Span, Text};
-pub use judge::PASSWORD;
+use crate::syntax::{Format, Node, Parsed, Source, Span, Text, env_file};
+pub use judge::{PASSWORD, is_stock_password};
 use names::Meaning;
 use scan::{Place, Scanner};
 
@@ -53,6 +53,30 @@ pub fn is_credential_name(name: &str) -> bool {
     matches!(names::meaning(name), Meaning::Password | Meaning::Token)
 }
 
+/// Hides all of an env file but its names, and returns the credentials worth a finding, in order.
+pub fn conceal_env_file(source: &Arc<Source>) -> Vec<Secret> {
+    let whole = Text::verbatim(source, source.whole());
+    let (mut scanner, mut hidden, mut hidden_from) = (Scanner::default(), Vec::new(), 0);
+    for (name, value) in env_file::assignments(whole.raw()) {
+        let (name, value) = (whole.part(name), whole.part(value));
+        scanner.key(&name);
+        scanner.value(&value, Some(&name), Place::Setting);
+        hidden.push(Span::new(hidden_from, name.span().start as usize));
+        hidden_from = value.span().start as usize;
+    }
+    hidden.push(Span::new(hidden_from, source.text.len()));
+    for comment in whole.raw().lines().filter(|line| line.trim_start().starts_with('#')) {
+        scanner.value(&whole.part(comment), None, Place::Prose);
+    }
+    scanner.hidden.extend(hidden.into_iter().flat_map(|span| lines_of(&whole, span)));
+    finish(source, scanner)
+}
+
+/// Line ends stay in view, so that each name keeps its line.
+fn lines_of(whole: &Text, span: Span) -> impl Iterator<Item = Span> {
+    whole.raw()[span.range()].lines().map(|line| whole.part(line).span())
+}
+
 /// For a list with a command or a URL on each line.
 pub fn conceal_lines(source: &Arc<Source>) {
     conceal_each_line(source, Place::Line);
@@ -63,6 +87,33 @@ pub fn masked(text: &str) -> String {
     let source = Source::detached(text);
     conceal_each_line(&source, Place::Prose);
     source.masked(source.whole())
+}
+
+/// `text` without what is surely a credential. Unlike masking, this can hide no run of words.
+pub fn without_credentials(text: &str) -> String {
+    const LONGEST_PASSWORD: usize = 32;
+    // Any name that a tool usually has takes this way.
+    if text.len() < shapes::SHORTEST_TOKEN && !text.contains([':', '=', ' ']) {
+        return text.to_owned();
+    }
+    let source = Source::detached(text);
+    let mut scanner = Scanner::default();
+    scanner.value(&Text::verbatim(&source, source.whole()), None, Place::Prose);
+    let has_no_room_for_words = |value: &str| {
+        value.bytes().all(|byte| byte.is_ascii_graphic())
+            && (value.len() <= LONGEST_PASSWORD || looks::is_opaque(value))
+    };
+    let sure =
+        scanner.secrets.iter().filter(|it| it.kind == scan::PRIVATE_KEY || has_no_room_for_words(it.value.raw()));
+    source.hide(sure.map(|secret| secret.value.span()).collect());
+    source.masked(source.whole())
+}
+
+/// The credentials in one part of a file.
+pub fn credentials_in(node: &Node) -> Vec<Secret> {
+    let mut scanner = Scanner::default();
+    walk::node(&mut scanner, node, None, Place::Prose);
+    scanner.secrets
 }
 
 fn conceal_each_line(source: &Arc<Source>, place: Place) {

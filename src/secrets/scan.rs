@@ -22,6 +22,8 @@ pub enum Place {
     Prose,
 }
 
+pub const PRIVATE_KEY: &str = "a private key";
+
 /// What follows a name in an error message, as in "token: undefined" and "--token is required".
 const COMPLAINTS: &[&str] = &["undefined", "missing", "required", "environment", "is", "or", "must", "flag", "option"];
 
@@ -250,7 +252,7 @@ impl Scanner {
             && let Some((_, body)) = text.raw().split_once(HEADER_END)
         {
             let body = body.split("-----END").next().unwrap_or(body);
-            let verdict = if body.len() > 40 { Verdict::Report("a private key") } else { Verdict::Hide };
+            let verdict = if body.len() > 40 { Verdict::Report(PRIVATE_KEY) } else { Verdict::Hide };
             self.record(&text.part(body), name, verdict);
         }
     }

@@ -278,3 +278,22 @@ fn no_command_prints_a_planted_secret_in_any_format() {
         }
     }
 }
+
+#[test]
+fn a_credential_in_an_env_file_is_reported_while_git_shares_the_file() {
+    let token = token(&mut fastrand::Rng::with_seed(6));
+    let loading = json!({ "command": "acme", "envFile": "${workspaceFolder}/prod.env" });
+    let text =
+        format!("\u{feff}# plum\r\nREGION=orchard\r\nexport API_TOKEN=\"{token}\" # pie\r\nOTHER_KEY=your-key\r\ntart");
+    let sandbox = Sandbox::with(&[("prod.env", &text), ("unused.env", &text)]);
+    sandbox.write(MCP, servers(json!({ "a": loading, "b": loading })));
+    let finding = sandbox.finding("plaintext-secret");
+    assert_eq!((&finding["severity"], &finding["path"]), (&json!("error"), &json!("prod.env")));
+    for args in ["check", "check .cursor/mcp.json", "check --format sarif"] {
+        let run = sandbox.run(args);
+        run.expect(1, &["prod.env", "plaintext-secret"]);
+        [&token[4..14], "plum", "orchard", " pie", "\ntart", " tart"].iter().for_each(|value| _ = run.lacks(value));
+    }
+    sandbox.commit().write(".gitignore", "*.env").run("check").expect(1, &["plaintext-secret"]);
+    sandbox.git("rm -q --cached prod.env").run("check").lacks("plaintext-secret");
+}

@@ -28,6 +28,9 @@ pub struct Script {
     result: Option<Value>,
     /// The error to answer a method with.
     errors: HashMap<String, Value>,
+    /// The answer to a method, without `jsonrpc` and `id`, valid or not.
+    answers: HashMap<String, serde_json::Map<String, Value>>,
+    instructions: Option<String>,
     /// A method that it never answers.
     ignores: Option<String>,
     /// A file that gets a line for each message or HTTP request.
@@ -77,6 +80,10 @@ impl Script {
     pub fn answer(&self, message: &Value) -> Option<Value> {
         self.log(message);
         let (id, method) = (message.get("id")?, message["method"].as_str()?);
+        if let Some(members) = self.answers.get(method) {
+            let envelope = [("jsonrpc".to_owned(), json!("2.0")), ("id".to_owned(), id.clone())];
+            return Some(envelope.into_iter().chain(members.clone()).collect());
+        }
         match self.outcome(method, &message["params"]) {
             _ if self.ignores.as_deref() == Some(method) => None,
             Ok(result) => Some(json!({ "jsonrpc": "2.0", "id": id, "result": result })),
@@ -99,7 +106,10 @@ impl Script {
             "initialize" => {
                 let version = self.protocol.as_deref().or(params["protocolVersion"].as_str());
                 let info = json!({ "name": "mock", "version": "1" });
-                Ok(json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": info }))
+                let mut greeting =
+                    json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": info });
+                self.instructions.iter().for_each(|text| greeting["instructions"] = fill(text).into());
+                Ok(greeting)
             }
             "tools/list" => Ok(self.page(params["cursor"].as_str().map_or(0, |at| at.parse().unwrap_or(0)))),
             "prompts/list" => Ok(json!({ "prompts": [{ "name": "a" }] })),

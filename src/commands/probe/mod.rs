@@ -1,7 +1,9 @@
 //! `mcpolicy probe`.
 
 mod overview;
+mod tools;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -13,19 +15,25 @@ use crate::analysis::discovery::{Site, Workspace};
 use crate::analysis::{Obstacle, Project, Scan};
 use crate::base::error::{self, Error};
 use crate::base::{prose, safe};
+use crate::clients::{CURSOR, Client};
 use crate::lint::{self, Check, Finding, Report, Rule, UserFiles};
 use crate::model::lock::{LOCK_FILE, Lock};
 use crate::model::observed::{Call, Options, Planned, Survey};
 use crate::model::{Severity, Surfaces, Targets};
 use crate::probe::plan::Plan;
 use crate::report::ReportFormat;
+use crate::secrets;
 
+const NAMES_SHOWN: usize = 8;
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The project [default: the one around this folder]
     path: Option<PathBuf>,
+    /// Whose servers to probe
+    #[arg(long, value_name = "ID", default_value = CURSOR.id, value_parser = client)]
+    client: &'static Client,
     /// Whose environment to use (repeatable) [default: cli, unless the policy targets only the editor]
     #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = ["editor", "cli"])]
     surface: Vec<String>,
@@ -38,6 +46,9 @@ pub struct Args {
     /// The call's arguments, as a JSON object [default: {}]
     #[arg(long = "args", value_name = "JSON", requires = "call")]
     arguments: Option<String>,
+    /// Show all the text that the model will read
+    #[arg(long)]
+    show_tools: bool,
     /// Record the tools of the project's servers in mcpolicy.lock
     #[arg(long)]
     lock: bool,
@@ -61,13 +72,16 @@ pub struct Args {
     /// The folder that holds the user's files, in place of the home folder
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// What to do with the servers in ~/.cursor/mcp.json; only `check` starts them
+    /// What to do with the user's own servers; only `check` starts them
     #[arg(long, value_name = "MODE", default_value = "check")]
     user_files: UserFiles,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let options = Options { timeout: args.timeout, call: args.call()?, is_locking: args.lock };
+    let options = Options { client: args.client.id, timeout: args.timeout, call: args.call()?, is_locking: args.lock };
+    if !args.surface.is_empty() && args.client.runtimes.len() == 1 {
+        return Err(Error::new(format!("{} has no surfaces; leave out --surface", args.client.name)).into());
+    }
     let (workspace, folder) = args.project()?;
     let policy = PolicyArgs {
         policy: args.policy.clone(),
@@ -76,35 +90,32 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         ..PolicyArgs::default()
     };
     let policies = policy.files()?.load_all(&workspace, &Rule::names())?;
-    let surfaces = surfaces(Scan { workspace: &workspace, policies: &policies, targets: policy.targets() });
+    let surfaces =
+        surfaces(args.client, Scan { workspace: &workspace, policies: &policies, targets: policy.targets() });
     let scan = Scan { workspace: &workspace, policies: &policies, targets: surfaces.declared };
     let analyses = scan.analyse();
     let projects: Vec<&Project> = analyses.iter().flat_map(|it| it.distinct_projects()).map(Arc::as_ref).collect();
 
-    let mut plan = Plan::make(&projects, surfaces.probed, &folder, workspace.system.home.as_deref());
-    let lock = read_lock(&workspace)?;
-    let pruned = args.lock.then(|| plan.prune(lock.clone().unwrap_or_default()));
+    let mut plan = Plan::make(&projects, args.client, surfaces.probed, &folder, workspace.system.home.as_deref());
+    let obsolete = obsolete_records(&workspace, &plan)?;
     plan.servers.retain(|server| !server.is_users || args.user_files == UserFiles::Check);
     plan.select(&args.server)?;
     if options.call.is_some() && plan.surfaces == Surfaces::EDITOR | Surfaces::CLI {
         return Err(Error::new("--call makes one call; choose `--surface cli` or `--surface editor`").into());
     }
+    options.call.iter().for_each(|call| plan.conceal(call));
     confirm(&plan, args.yes)?;
     let survey = survey(std::mem::take(&mut plan.servers), options)?;
 
-    let mut report = judge(Check { scan, user_files: args.user_files }, &projects, &survey, lock.as_ref());
+    let mut report = judge(Check { scan, user_files: args.user_files, requires_lock: false }, &projects, &survey);
+
+    report.notices.extend(overview::notices(&survey).chain(others_notice(&plan)));
     report.unread.extend(plan.unusable);
-    report.notices.extend(overview::notices(&survey));
-    if plan.others > 0 {
-        report
-            .notices
-            .push(format!("Not probed: {} of clients other than Cursor.", prose::count(plan.others, "server")));
-    }
-    if let Some(pruned) = pruned {
-        report.notices.push(write_lock(&survey.update(pruned), &folder, &report)?);
+    if args.lock {
+        report.notices.push(write_lock(&survey, &obsolete, &folder, &report)?);
     }
     let report = report.finish();
-    let (out, aside) = overview::render(&survey, &report, args.format, output::style());
+    let (out, aside) = overview::render(&survey, &report, args.format, args.show_tools, output::style());
     output::print_aside(&aside);
     output::print(&out)?;
     // A server that was not tried is not known to work, whatever `--fail-on` says of the reason.
@@ -133,9 +144,13 @@ impl Args {
             return Err(Error::new("`probe` takes a project's folder; choose among its servers with --server"));
         }
         let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd).clone();
-        let folder = choose_project(&mut workspace, &start)?;
+        let folder = choose_project(&mut workspace, &start, self.client)?;
         Ok((workspace, folder))
     }
+}
+
+fn client(name: &str) -> Result<&'static Client, String> {
+    Client::named(name).ok_or_else(|| prose::suggest(name, &Client::ids()))
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -183,7 +198,10 @@ struct ChosenSurfaces {
     declared: Targets,
 }
 
-fn surfaces(scan: Scan) -> ChosenSurfaces {
+fn surfaces(client: &Client, scan: Scan) -> ChosenSurfaces {
+    if let [only] = client.runtimes {
+        return ChosenSurfaces { probed: only.surfaces, declared: scan.targets };
+    }
     let targets = scan.targets.or(scan.policies_in_use()[0].0.targets());
     let probed = match targets.surfaces - Surfaces::CLOUD {
         _ if !scan.targets.surfaces.is_empty() => scan.targets.surfaces,
@@ -196,7 +214,7 @@ fn surfaces(scan: Scan) -> ChosenSurfaces {
 }
 
 /// The probe's findings, and those that say why a chosen server is refused, settled as `check` settles its own.
-fn judge(check: Check, projects: &[&Project], survey: &Survey, lock: Option<&Lock>) -> Report {
+fn judge(check: Check, projects: &[&Project], survey: &Survey) -> Report {
     const REFUSALS: [Obstacle; 3] = [Obstacle::Malware, Obstacle::Denied, Obstacle::NotAllowed];
     let explains_refusal = |finding: &Finding| {
         let is_about =
@@ -205,16 +223,16 @@ fn judge(check: Check, projects: &[&Project], survey: &Survey, lock: Option<&Loc
     };
     check.gather(projects.iter().map(|project| {
         let refusals = lint::findings(project).into_iter().filter(explains_refusal);
-        let mut part = check.settle(project, refusals.chain(lint::check_probed(project, survey, lock)).collect());
-        let probed = || project.files().iter().filter(|file| file.client().is_probed);
+        let mut part = check.settle(project, refusals.chain(lint::check_probed(project, survey)).collect());
+        let probed = || project.files().iter().filter(|file| file.client().id == survey.options.client);
         part.files.retain(|name| probed().any(|file| file.source().name == *name));
         part
     }))
 }
 
 /// Narrows a workspace to the one project that is meant, and returns its folder.
-fn choose_project(workspace: &mut Workspace, start: &Path) -> Result<PathBuf, Error> {
-    let is_project = |site: &&Arc<Site>| site.files.iter().any(|found| found.kind.client.is_probed);
+fn choose_project(workspace: &mut Workspace, start: &Path, client: &Client) -> Result<PathBuf, Error> {
+    let is_project = |site: &&Arc<Site>| site.files.iter().any(|found| found.kind.client == client);
     let projects: Vec<_> = workspace.sites.iter().filter(is_project).collect();
     let around = projects.iter().filter(|site| start.starts_with(&site.root)).max_by_key(|site| &site.root);
     let folder = match (around, projects.as_slice()) {
@@ -230,20 +248,43 @@ fn choose_project(workspace: &mut Workspace, start: &Path) -> Result<PathBuf, Er
     Ok(folder)
 }
 
-fn read_lock(workspace: &Workspace) -> Result<Option<Lock>, Error> {
+fn others_notice(Plan { others, client, .. }: &Plan) -> Option<String> {
+    let ids: BTreeSet<_> = others.iter().map(|other| other.id).collect();
+    let options = prose::quoted(ids.iter().map(|id| format!("--client {id}")), ids.len());
+    let servers = prose::count(others.len(), "server");
+    (!ids.is_empty()).then(|| format!("Not probed: {servers} of clients other than {}. See {options}.", client.name))
+}
+
+/// The records of servers that the client no longer has. One that another run adds meanwhile is not among them.
+fn obsolete_records(workspace: &Workspace, plan: &Plan) -> Result<Vec<String>, Error> {
     let lock = workspace.sites.first().map_or(Ok(None), |site| Lock::read(&site.tree, &site.root));
-    lock.map_err(|failure| Error::new(format!("cannot read {LOCK_FILE}: {}", error::reason(&failure))))
+    let lock = lock.map_err(|failure| Error::new(format!("cannot read {LOCK_FILE}: {}", error::reason(&failure))))?;
+    let records = lock.and_then(|mut lock| lock.clients.remove(plan.client.id)).unwrap_or_default();
+    Ok(records.into_keys().filter(|name| !plan.defined.contains(name)).collect())
 }
 
 /// Returns a sentence that says what was done.
-fn write_lock(lock: &Lock, folder: &Path, report: &Report) -> Result<String, Error> {
+fn write_lock(survey: &Survey, obsolete: &[String], folder: &Path, report: &Report) -> Result<String, Error> {
     // The servers in a file that could not be read would seem to be gone.
     if !report.unread.is_empty() {
         return Ok(format!("{LOCK_FILE} was left as it is."));
-    } else if lock.servers.is_empty() && !folder.join(LOCK_FILE).exists() {
-        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed any tools."));
     }
-    lock.write(folder)
-        .map_err(|failure| Error::new(format!("cannot write {LOCK_FILE}: {}", error::reason(&failure))))?;
-    Ok(format!("{LOCK_FILE} records {}.", prose::count(lock.servers.len(), "server")))
+    let written = Lock::update(folder, |lock| {
+        let records = lock.clients.entry(survey.options.client.to_owned()).or_default();
+        records.retain(|name, _| !obsolete.contains(name));
+        records.extend(survey.records());
+    });
+    let written =
+        written.map_err(|failure| Error::new(format!("cannot write {LOCK_FILE}: {}", error::reason(&failure))))?;
+    let Some(lock) = written else {
+        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed any tools."));
+    };
+    let recorded = prose::count(lock.clients.values().map(BTreeMap::len).sum(), "server");
+    Ok(match obsolete {
+        [] => format!("{LOCK_FILE} records {recorded}."),
+        _ => {
+            let gone = prose::quoted(obsolete.iter().map(|name| secrets::without_credentials(name)), NAMES_SHOWN);
+            format!("{LOCK_FILE} records {recorded}, and no longer {gone}.")
+        }
+    })
 }

@@ -1,11 +1,14 @@
 //! What each server came to, as a table or as JSON, beside the findings.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
+use super::tools;
 use crate::base::{json, prose, safe};
 use crate::lint::Report;
 use crate::model::Surfaces;
-use crate::model::observed::{Invocation, MODERN, Outcome, Probed, Survey, Visit, describe};
+use crate::model::observed::{Invocation, MODERN, Outcome, Probed, Survey, Tool, Visit, describe, passage};
 use crate::report::json::JsonReport;
 use crate::report::{ReportFormat, Style, table};
 use crate::secrets;
@@ -17,7 +20,7 @@ const COLUMNS: [&str; 10] =
 struct ProbeReport<'r> {
     #[serde(flatten)]
     report: JsonReport<'r>,
-    servers: Vec<Row<'r>>,
+    servers: &'r [Row<'r>],
 }
 
 /// One server on one surface.
@@ -25,11 +28,14 @@ struct ProbeReport<'r> {
 struct Row<'s> {
     name: String,
     path: &'s str,
+    client: &'static str,
     surface: Option<&'static str>,
     transport: Option<&'static str>,
     stage: &'static str,
     milliseconds: Option<u128>,
     protocol: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<&'s str>,
     tools: Option<Vec<Listed<'s>>>,
     prompts: Option<usize>,
     resources: Option<usize>,
@@ -42,6 +48,8 @@ struct Listed<'s> {
     name: &'s str,
     hash: &'s str,
     bytes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Serialize)]
@@ -52,14 +60,22 @@ struct Called<'s> {
 }
 
 /// For standard output, and for standard error where the format has no place for the table.
-pub fn render(survey: &Survey, report: &Report, format: ReportFormat, style: Style) -> (String, String) {
-    let rows: Vec<_> = survey.servers.iter().flat_map(|probed| rows(survey, probed)).collect();
+pub fn render(
+    survey: &Survey,
+    report: &Report,
+    format: ReportFormat,
+    shows_tools: bool,
+    style: Style,
+) -> (String, String) {
+    let rows: Vec<_> = survey.servers.iter().flat_map(|probed| rows(survey, probed, shows_tools)).collect();
+    let text = || if shows_tools { tools::render(survey) + &text(&rows) } else { text(&rows) };
     match format {
         ReportFormat::Json => {
-            (json::to_string(&ProbeReport { report: JsonReport::of(report), servers: rows }), String::new())
+            let json = json::to_string(&ProbeReport { report: JsonReport::of(report), servers: &rows });
+            (passage::escaped_in_json(&json), String::new())
         }
-        ReportFormat::Text => (text(&rows) + &report.render(format, style), String::new()),
-        _ => (report.render(format, style), text(&rows)),
+        ReportFormat::Text => (text() + &report.render(format, style), String::new()),
+        _ => (report.render(format, style), text()),
     }
 }
 
@@ -86,18 +102,27 @@ pub fn notices(survey: &Survey) -> impl Iterator<Item = String> {
     })
 }
 
-fn rows<'s>(survey: &'s Survey, probed: &'s Probed) -> Vec<Row<'s>> {
+fn rows<'s>(survey: &'s Survey, probed: &'s Probed, shows_tools: bool) -> Vec<Row<'s>> {
     let name = &probed.plan.name;
-    let blank = || Row { name: name.to_string(), path: &name.source().name, stage: "rejected", ..Row::default() };
+    let blank = || Row {
+        name: name.to_string(),
+        path: &name.source().name,
+        client: survey.options.client,
+        stage: "rejected",
+        ..Row::default()
+    };
+    let listed = |tool: &'s Tool| {
+        let text = shows_tools.then(|| passage::by_place(&tool.passages));
+        Listed { name: &tool.name, hash: &tool.hash, bytes: tool.size, text }
+    };
     let row = |(invocation, visit): (&Invocation, &'s Visit)| Row {
-        surface: Surfaces::names(invocation.surface).next(),
+        surface: Surfaces::names(invocation.surface).next().filter(|_| invocation.surface != Surfaces::all()),
         transport: Some(visit.transport),
         stage: visit.stage().name(),
         milliseconds: Some(visit.elapsed.as_millis()),
         protocol: visit.version,
-        tools: visit.tools.as_ref().map(|tools| {
-            tools.iter().map(|tool| Listed { name: &tool.name, hash: &tool.hash, bytes: tool.size }).collect()
-        }),
+        instructions: visit.instructions.as_ref().filter(|_| shows_tools).map(|it| it.text.as_str()),
+        tools: visit.tools.as_ref().map(|tools| tools.iter().map(listed).collect()),
         prompts: visit.prompts,
         resources: visit.resources,
         bytes: visit.size(),

@@ -1,11 +1,13 @@
 //! What the rules about running servers may look at, and the loop that runs them.
 
+pub mod suspicion;
 mod wording;
+
+pub use wording::lock_command;
 
 use super::{FileContext, Finding, RULES, Rule, ServerContext, Sink};
 use crate::analysis::Project;
 use crate::clients::{Client, FileRole};
-use crate::model::lock::Lock;
 use crate::model::observed::{Invocation, Probed, Survey, Tool, Visit};
 use crate::model::{Server, Surfaces};
 use crate::syntax::Text;
@@ -26,7 +28,6 @@ pub struct VisitContext<'c> {
     pub probed: &'c Probed,
     pub invocation: &'c Invocation,
     pub visit: &'c Visit,
-    pub lock: Option<&'c Lock>,
 }
 
 impl Rule {
@@ -39,9 +40,11 @@ impl Rule {
     }
 }
 
-pub fn check_probed(project: &Project, survey: &Survey, lock: Option<&Lock>) -> Vec<Finding> {
+pub fn check_probed(project: &Project, survey: &Survey) -> Vec<Finding> {
     let mut out = Sink::default();
-    for file in project.files().iter().filter(|file| file.client().is_probed && !file.document.is_broken()) {
+    for file in
+        project.files().iter().filter(|file| file.client().id == survey.options.client && !file.document.is_broken())
+    {
         let file_context = FileContext::new(project, file);
         let start = out.findings.len();
         for rule in RULES {
@@ -53,7 +56,7 @@ pub fn check_probed(project: &Project, survey: &Survey, lock: Option<&Lock>) -> 
                     for ServerContext { client, server, .. } in file_context.servers() {
                         let Some(probed) = survey.of(server) else { continue };
                         for (invocation, visit) in probed.attempts() {
-                            let cx = VisitContext { project, client, server, survey, probed, invocation, visit, lock };
+                            let cx = VisitContext { project, client, server, survey, probed, invocation, visit };
                             check(&cx, out.for_rule(rule, Some(file), Some(server)));
                         }
                     }

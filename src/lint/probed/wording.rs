@@ -4,10 +4,17 @@ use std::ffi::OsStr;
 
 use super::VisitContext;
 use crate::base::prose;
+use crate::clients::{CURSOR, Client};
 use crate::model::observed::{Difference, Fault, LEGACY, MODERN, MOST_OUTPUT, MOST_PAGES};
 
 const STDERR_LINES: usize = 6;
 const NAMES_SHOWN: usize = 8;
+
+/// The command that records this client's servers.
+pub fn lock_command(client: &Client) -> String {
+    let option = if *client == CURSOR { String::new() } else { format!(" --client {}", client.id) };
+    format!("mcpolicy probe{option} --lock")
+}
 
 impl VisitContext<'_> {
     /// What the server did, to follow its name.
@@ -35,6 +42,9 @@ impl VisitContext<'_> {
                 self.quote(&prose::list(offered, NAMES_SHOWN)),
                 LEGACY[LEGACY.len() - 1],
             ),
+            Fault::Rejected { method, reason } => {
+                format!("gave an invalid answer to `{method}`: {}", self.quote(reason))
+            }
             Fault::Malformed(what) => self.quote(what),
         }
     }

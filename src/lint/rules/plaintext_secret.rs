@@ -1,9 +1,18 @@
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::Path;
+
+use crate::analysis::Project;
+use crate::base::encoding;
 use crate::lint::{Category, FileContext, Rule, Sink};
 use crate::model::Server;
-use crate::secrets::{PASSWORD, Secret};
+use crate::secrets::{self, PASSWORD, Secret};
+use crate::syntax::Source;
 use crate::values::template;
 
-pub const RULE: Rule = rule!("plaintext-secret").on_file(check).category(Category::Security(8.5));
+pub const RULE: Rule =
+    rule!("plaintext-secret").on_file(check).on_project(check_env_files).category(Category::Security(8.5));
 
 fn check(cx: &FileContext, out: &mut Sink) {
     let secrets = &cx.file.document.secrets;
@@ -23,6 +32,40 @@ fn check(cx: &FileContext, out: &mut Sink) {
         };
         finding.about(variable).server = server.map(|server| server.name.to_string());
     }
+}
+
+/// An env file is the right place for a credential, as long as git does not share it.
+fn check_env_files(project: &Project, out: &mut Sink) {
+    let (tree, mut seen) = (&project.site.tree, BTreeSet::new());
+    for loaded in project.decided().flat_map(|it| project.env_files_of(it.file, it.server)) {
+        let Some(path) = loaded.path.filter(|path| seen.insert(path.clone()) && tree.is_shared(path, false)) else {
+            continue;
+        };
+        let Ok(bytes) = tree.read(&path) else { continue };
+        let name = name_beside(loaded.at.source(), &path);
+        let source = Source::new(path, name, encoding::decode(&bytes).0.into_owned());
+        for secret in secrets::conceal_env_file(&source) {
+            out.error(&secret.value, format!("{} is written in an env file that git shares", secret.kind))
+                .see(&loaded.at, "a server loads the file")
+                .about(variable_name(&secret, None))
+                .help(
+                    "Rotate it: anyone with the repository or its history can read it. Then list the file in .gitignore, \
+                     and take it out of git with `git rm --cached`.",
+                );
+        }
+    }
+}
+
+/// `path` as reports give it, worked out from how they give another file.
+fn name_beside(other: &Source, path: &Path) -> String {
+    let way = pathdiff::diff_paths(path, &other.path).unwrap_or_else(|| path.to_owned());
+    let mut parts: Vec<_> = other.name.split('/').map(Cow::Borrowed).collect();
+    for step in way.iter().map(OsStr::to_string_lossy) {
+        if step != ".." || parts.pop_if(|last| last != "..").is_none() {
+            parts.push(step);
+        }
+    }
+    parts.join("/")
 }
 
 /// The variable's own name, or one made from the server's and the flag's or header's.

@@ -27,6 +27,9 @@ fn advice(fault: &Fault, is_local: bool) -> &'static str {
         }
         Fault::TimedOut => "See that the address is right. If the server is only slow, raise --timeout.",
         Fault::OtherOrigin(_) => "Headers go only to the configured origin. If you trust the other, write it in `url`.",
+        Fault::Rejected { .. } => {
+            "Clients built on the official SDK refuse this. Correct the server, or use another release of it."
+        }
         Fault::Versions(_) => "Use a release of the server that speaks one of those.",
         Fault::Exited(_) | Fault::Closed if is_local => "Run the command by hand to see all that it says.",
         Fault::Network(_) => "See that the server is running, and that the address is right.",

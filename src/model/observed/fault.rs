@@ -32,6 +32,11 @@ pub enum Fault {
     Rpc(RpcError),
     /// The server speaks only these revisions.
     Versions(Vec<String>),
+    /// The official client would refuse the answer to this method.
+    Rejected {
+        method: String,
+        reason: String,
+    },
     /// Completes "the server …".
     Malformed(String),
 }

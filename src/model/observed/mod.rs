@@ -3,6 +3,7 @@
 mod call;
 pub mod fault;
 mod invocation;
+pub mod passage;
 mod redactor;
 mod survey;
 mod tool;
@@ -14,7 +15,7 @@ pub use invocation::{Address, Destination, Header, Invocation, Program, describe
 pub use redactor::Redactor;
 pub use survey::{Difference, Options, Planned, Probed, Survey};
 pub use tool::{Flaw, Tool};
-pub use visit::{Output, Stage, Visit};
+pub use visit::{Instructions, Output, Stage, Visit};
 
 /// The revision that has no handshake, and says who asks in every request.
 pub const MODERN: &str = "2026-07-28";

@@ -21,7 +21,10 @@ const LONGEST_QUOTE: usize = 300;
 
 #[derive(Clone, Default)]
 pub struct Redactor {
+    /// The credentials that the server was given.
     credentials: BTreeSet<String>,
+    /// Those that it could find by itself, such as the ones that this process inherited.
+    within_reach: BTreeSet<String>,
     /// Values that nothing marks as secret, but that the configuration does not show either.
     private: BTreeSet<String>,
 }
@@ -40,16 +43,24 @@ impl Redactor {
         if name == "PWD" {
             return;
         }
-        // Judged as it would be in a file, so that one set of rules says what a credential is.
-        let setting = serde_json::json!({ "env": { name: value } }).to_string();
-        let document = Document::open(Default::default(), String::new(), setting.as_bytes(), Format::Json);
-        if let Some(value) = document.root().and_then(|root| root.get("env")?.text_at(name)) {
-            self.add_secrets_of(value);
-        }
+        self.add_secrets_in(&serde_json::json!({ "env": { name: value } }));
+    }
+
+    /// The credentials in a command's arguments, once their variables are filled in.
+    pub fn add_command_line(&mut self, command: &str, args: &[String]) {
+        self.add_secrets_in(&serde_json::json!({ "command": command, "args": args }));
+    }
+
+    /// Judges the entry as it would be in a file, so that one set of rules says what a credential is.
+    fn add_secrets_in(&mut self, entry: &Value) {
+        let document = Document::open(Default::default(), String::new(), entry.to_string().as_bytes(), Format::Json);
+        let Some(root) = document.root() else { return };
+        let settings = root.members_at("env").iter().filter_map(|setting| setting.value.text());
+        settings.chain(root.texts_at("args")).for_each(|value| self.add_secrets_of(value));
     }
 
     pub fn add_credentials_of(&mut self, other: &Self) {
-        self.credentials.extend(other.credentials.iter().cloned());
+        self.within_reach.extend(other.credentials.union(&other.within_reach).cloned());
     }
 
     /// The parts of a configuration's value that reports hide.
@@ -63,26 +74,69 @@ impl Redactor {
         }
     }
 
-    /// At most `most` characters of `text`, fit to be shown. Cutting comes last, since half a secret looks like none.
-    pub fn clipped(&self, text: &str, most: usize) -> String {
-        let places = places(text, self.values()).chain(self.fragments(text)).collect();
-        safe::clip(&secrets::masked(&without(text, places)), most).into_owned()
+    /// The credentials among a call's arguments.
+    pub fn add_arguments(&mut self, name: &str, value: &Value) {
+        match value {
+            Value::Object(members) => members.iter().for_each(|(name, inner)| self.add_arguments(name, inner)),
+            Value::Array(items) => items.iter().for_each(|item| self.add_arguments(name, item)),
+            Value::String(text) => self.add_if_credential(name, text),
+            Value::Number(number) => self.add_if_credential(name, &number.to_string()),
+            Value::Null | Value::Bool(_) => {}
+        }
     }
 
-    /// Only whole values go from a tool's name: `github_pull` shares a fragment with many a token.
+    /// At most `most` characters of `text`, fit to be shown. Cutting comes last, since half a secret looks like none.
+    pub fn clipped(&self, text: &str, most: usize) -> String {
+        // `mysql -phunter2` glues a password to a letter, but `test` is no reason to spoil `latest`.
+        let (stock, own): (Vec<_>, Vec<_>) =
+            self.all_credentials().partition(|value| secrets::is_stock_password(value));
+        let credentials = places(text, own.into_iter(), SHORTEST).chain(places(text, stock.into_iter(), DISTINCTIVE));
+        let places = credentials.chain(places(text, self.private.iter(), DISTINCTIVE)).chain(self.fragments(text));
+        safe::clip(&secrets::masked(&without(text, places.collect())), most).into_owned()
+    }
+
+    /// A tool's name, fit to be shown or recorded. One that is valid is an identity, and loses nothing but a credential.
     pub fn name(&self, name: &str) -> String {
-        let shown = secrets::masked(&without(name, places(name, self.values()).collect()));
+        let is_valid = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        let shown = if is_valid {
+            secrets::without_credentials(&self.without_credentials(name))
+        } else {
+            self.for_review(name)
+        };
         safe::clip(&shown, LONGEST_NAME).into_owned()
     }
 
-    fn values(&self) -> impl Iterator<Item = &String> {
-        self.credentials.union(&self.private)
+    /// Text for the model, without the values that the server was given. Nothing goes for its looks, or a server could
+    /// hide words from a reviewer by making them look secret.
+    pub fn for_review(&self, text: &str) -> String {
+        let text = self.without_credentials(text);
+        let private =
+            self.private.iter().filter(|value| value.len() >= DISTINCTIVE && !secrets::is_stock_password(value));
+        secrets::without_credentials(&without(&text, places(&text, private, DISTINCTIVE).collect()))
+    }
+
+    /// `text` as it would be with anybody's credentials.
+    pub fn without_credentials(&self, text: &str) -> String {
+        // Someone's password `postgres` is no reason for their record to lack that word.
+        let is_word =
+            |value: &str| value.bytes().all(|byte| byte.is_ascii_alphabetic()) && value.len() < 2 * DISTINCTIVE;
+        let is_distinctive = |value: &&String| match is_word(value) || value.parse::<f64>().is_ok() {
+            true => {
+                value.len() >= DISTINCTIVE && self.credentials.contains(*value) && !secrets::is_stock_password(value)
+            }
+            false => value.len() > SHORTEST,
+        };
+        without(text, places(text, self.all_credentials().filter(is_distinctive), DISTINCTIVE).collect())
+    }
+
+    fn all_credentials(&self) -> impl Iterator<Item = &String> {
+        self.credentials.union(&self.within_reach)
     }
 
     /// A server may cut a value short, or escape parts of it in its own way.
     fn fragments(&self, text: &str) -> Vec<Span> {
         let is_address = |value: &&String| value.contains(":/") || value.contains("%2F") || value.starts_with('/');
-        let values = self.credentials.iter().chain(self.private.iter().filter(|value| !is_address(value)));
+        let values = self.all_credentials().chain(self.private.iter().filter(|value| !is_address(value)));
         let known: HashSet<_> = values.flat_map(|value| value.as_bytes().windows(DISTINCTIVE)).collect();
         let shared = text.as_bytes().windows(DISTINCTIVE).enumerate().filter(|(_, window)| known.contains(window));
         shared
@@ -100,12 +154,6 @@ impl Redactor {
         let shown = self.clipped(&anstream::adapter::strip_str(text).to_string(), usize::MAX);
         let lines = shown.lines().map(str::trim).filter(|line| !line.is_empty());
         lines.map(|line| safe::clip(line, LONGEST_QUOTE).into_owned()).collect()
-    }
-
-    /// `text` as it would be with anybody's credentials.
-    pub fn without_credentials(&self, text: &str) -> String {
-        let credentials = self.credentials.iter().filter(|credential| credential.len() >= DISTINCTIVE);
-        without(text, places(text, credentials).collect())
     }
 }
 
@@ -130,12 +178,17 @@ fn basic_password(encoded: &str) -> Option<String> {
     Some(login.split_once(':')?.1.to_owned())
 }
 
-fn places<'v>(text: &str, values: impl Iterator<Item = &'v String>) -> impl Iterator<Item = Span> {
+/// Where the values stand. One that is shorter than `least_inside_a_word` must stand alone.
+fn places<'v>(
+    text: &str,
+    values: impl Iterator<Item = &'v String>,
+    least_inside_a_word: usize,
+) -> impl Iterator<Item = Span> {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     values.flat_map(|value| text.match_indices(value.as_str())).filter_map(move |(start, value)| {
         let end = start + value.len();
         let stands_alone = !text[..start].ends_with(is_word) && !text[end..].starts_with(is_word);
-        (stands_alone || value.len() >= DISTINCTIVE).then(|| Span::new(start, end))
+        (stands_alone || value.len() >= least_inside_a_word).then(|| Span::new(start, end))
     })
 }
 

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::{Call, Invocation, Tool, Visit};
 use crate::model::Server;
-use crate::model::lock::{self, Lock, Record};
+use crate::model::lock::Record;
 use crate::syntax::Text;
 
 pub struct Options {
+    /// The id of the client whose servers are probed.
+    pub client: &'static str,
     /// For each server on each surface, from its start to its last answer.
     pub timeout: Duration,
     pub call: Option<Call>,
@@ -33,6 +35,7 @@ pub struct Planned {
     pub is_users: bool,
     /// Why it must not be started.
     pub refusal: Option<&'static str>,
+    pub lock_key: String,
     pub entry_hash: String,
     /// What will be run or sent, for the user to agree to.
     pub description: String,
@@ -54,12 +57,10 @@ impl Survey {
         self.servers.iter().find(|probed| probed.plan.is_for(server))
     }
 
-    /// `lock` with a new record for each of the project's servers that listed its tools.
-    pub fn update(&self, mut lock: Lock) -> Lock {
-        for probed in self.servers.iter().filter(|probed| !probed.plan.is_users) {
-            lock.servers.extend(probed.record().map(|record| (probed.plan.name.to_string(), record)));
-        }
-        lock
+    /// A record for each of the project's servers that listed its tools, by the name that the lock has for it.
+    pub fn records(&self) -> impl Iterator<Item = (String, Record)> {
+        let own = self.servers.iter().filter(|probed| !probed.plan.is_users);
+        own.filter_map(|probed| Some((probed.plan.lock_key.clone(), probed.record()?)))
     }
 }
 
@@ -68,9 +69,15 @@ impl Probed {
         self.plan.invocations.iter().zip(&self.visits)
     }
 
+    /// The visit that got the most tools.
+    pub fn fullest(&self) -> Option<&Visit> {
+        let listed = self.visits.iter().filter(|visit| visit.tools.is_some());
+        listed.max_by_key(|visit| visit.tools.as_ref().map(Vec::len))
+    }
+
     /// The longest tool list that any surface got.
     pub fn tools(&self) -> Option<&[Tool]> {
-        self.visits.iter().filter_map(|visit| visit.tools.as_deref()).max_by_key(|tools| tools.len())
+        self.fullest()?.tools.as_deref()
     }
 
     /// The server's words, fit to be shown whichever surface heard them.
@@ -78,11 +85,11 @@ impl Probed {
         self.plan.invocations.iter().fold(text.to_owned(), |text, invocation| invocation.redactor.quote(&text))
     }
 
-    /// An empty list says more about this machine's variables than about the server.
+    /// There is none for a server that should have tools and lists none: that says more about this machine's variables.
     pub fn record(&self) -> Option<Record> {
-        let tools =
-            self.tools().filter(|tools| !tools.is_empty())?.iter().map(|tool| (tool.name.clone(), tool.hash.clone()));
-        Some(Record { entry: self.plan.entry_hash.clone(), tools: lock::by_name(tools) })
+        let (visit, tools) = self.fullest().zip(self.tools())?;
+        let is_telling = !tools.is_empty() || !visit.declares_tools;
+        is_telling.then(|| Record::new(self.plan.entry_hash.clone(), visit.instructions.as_ref(), tools))
     }
 }
 

@@ -2,10 +2,14 @@
 
 use serde_json::Value;
 
+use super::passage::Passage;
+
 #[derive(Clone)]
 pub struct Tool {
     /// Fit to be shown or recorded.
     pub name: String,
+    /// What the model reads, without the values that the server was given.
+    pub passages: Vec<Passage>,
     /// As the server gave it, secrets included.
     pub definition: Value,
     pub hash: String,

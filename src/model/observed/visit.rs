@@ -21,6 +21,7 @@ pub struct Visit {
     pub elapsed: Duration,
     pub version: Option<&'static str>,
     pub declares_tools: bool,
+    pub instructions: Option<Instructions>,
     pub tools: Option<Vec<Tool>>,
     pub prompts: Option<usize>,
     pub resources: Option<usize>,
@@ -28,6 +29,14 @@ pub struct Visit {
     pub fault: Option<Fault>,
     pub answer: Option<Answer>,
     pub output: Output,
+}
+
+/// What a server tells the model about itself.
+#[derive(Clone)]
+pub struct Instructions {
+    /// Without the values that the server was given.
+    pub text: String,
+    pub hash: String,
 }
 
 impl Visit {

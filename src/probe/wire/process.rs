@@ -37,7 +37,7 @@ impl Supervisor {
             let _running = on_signal.end_all();
             std::process::exit(INTERRUPTED);
         };
-        ctrlc::set_handler(interrupt).map_err(|error| Error::new(format!("cannot watch for Ctrl-C: {error}")))?;
+        on_signal_to_end(interrupt).map_err(|error| Error::new(format!("cannot watch for Ctrl-C: {error}")))?;
         Ok(supervisor)
     }
 
@@ -52,6 +52,20 @@ impl Supervisor {
         self.orphans.end();
         running
     }
+}
+
+/// Servers have sessions of their own, so no signal from the terminal reaches them.
+#[cfg(unix)]
+fn on_signal_to_end(handler: impl Fn() + Send + 'static) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    std::thread::spawn(move || signals.forever().for_each(|_| handler()));
+    Ok(())
+}
+
+#[cfg(windows)]
+fn on_signal_to_end(handler: impl Fn() + Send + 'static) -> io::Result<()> {
+    ctrlc::set_handler(handler).map_err(io::Error::other)
 }
 
 /// A server's process and its descendants, which end when this is dropped.

@@ -4,6 +4,8 @@ mod http;
 mod lock;
 mod mock;
 mod safety;
+mod text;
+mod validity;
 
 use mcpolicy::lint::{RULES, Rule};
 use serde_json::{Value, json};

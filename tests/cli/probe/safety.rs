@@ -113,7 +113,7 @@ mod processes {
     use std::process::Stdio;
     use std::time::Duration;
 
-    use nix::sys::signal::{SIGINT, SIGTERM, kill};
+    use nix::sys::signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, kill};
     use nix::unistd::Pid;
 
     use super::*;
@@ -138,7 +138,7 @@ mod processes {
 
     #[test]
     fn none_outlives_an_interrupt() {
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
             let sandbox = project(json!({ "pid_file": "ids", "ignores": "initialize" }));
             let mut probe =
                 sandbox.probe_command("--yes").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
@@ -150,4 +150,15 @@ mod processes {
             assert_eq!((output.status.code(), output.stdout, survivors(&sandbox)), (Some(130), vec![], vec![]));
         }
     }
+}
+
+#[test]
+fn a_password_that_the_probe_had_in_hand_is_not_repeated() {
+    let echo = json!({ "isError": true, "content": [{ "type": "text", "text": "no login as ada with plumtree" }] });
+    let call = r#"--server a --call search --args {"login":{"user":"ada","password":"plumtree"}}"#;
+    project(json!({ "result": echo })).probe(call).expect(1, &["as ada"]).lacks("plumtree");
+
+    let env = json!({ "env": { "DB_PASSWORD": "${env:P}" } });
+    let sandbox = project_with(json!({ "stderr": "refused -x{DB_PASSWORD}", "exit": 1 }), env);
+    sandbox.probe_in(&[("P", "hunter2")], "").expect(1, &["-x••••"]).lacks("hunter2");
 }

@@ -18,11 +18,12 @@ struct Offer {
 }
 
 pub fn check_locked(cx: &FileContext, out: &mut Sink) {
-    let Some(lock) = cx.project.lock().filter(|_| cx.client.is_probed) else { return };
+    let Some(lock) = cx.project.lock() else { return };
     check(cx, out, "If the server has gained the tool, run `mcpolicy probe --lock`.", |name| {
         let lists: Option<Vec<_>> =
-            cx.project.servers_named(cx.client, name).map(|server| lock.tools(server)).collect();
-        lists.filter(|lists| !lists.is_empty()).map(|lists| Offer { tools: lists.concat(), may_mean_another: false })
+            cx.project.servers_named(cx.client, name).map(|server| lock.tools(cx.client.id, server)).collect();
+        let tools = lists.filter(|lists| !lists.is_empty())?.into_iter().flat_map(|tools| tools.keys().cloned());
+        Some(Offer { tools: tools.collect(), may_mean_another: false })
     });
 }
 
