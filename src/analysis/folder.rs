@@ -30,7 +30,6 @@ impl Unread {
 pub(super) struct Folder {
     pub files: Vec<ConfigFile>,
     pub stray_policies: Vec<Document>,
-    /// Read only for a project that has approvals to compare with it.
     pub lock: Option<Lock>,
     pub unread: Vec<Unread>,
     /// The file and the place in it of each server, by its name in lower case.
@@ -55,7 +54,7 @@ impl Folder {
         let stray_policies = site.stray_policies.iter().filter(|path| !is_excluded(path)).filter_map(|path| {
             Some(Document::open(path.clone(), name(path), &site.tree.read(path).ok()?, Format::Toml))
         });
-        let needs_lock = site.scope == Scope::Project && files.iter().any(|file| !file.approvals.is_empty());
+        let needs_lock = site.scope == Scope::Project && !files.is_empty();
         let lock = (if needs_lock { Lock::read(&site.tree, &site.root) } else { Ok(None) }).unwrap_or_else(|error| {
             unread.push(Unread::new(name(&site.root.join(LOCK_FILE)), &error));
             None

@@ -26,6 +26,9 @@ pub struct Args {
     /// Report only what this commit did not have, and judge by its policy
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+    /// Fail on a project's server that mcpolicy.lock does not cover
+    #[arg(long)]
+    locked: bool,
     /// Apply the safe fixes
     #[arg(long, group = "fixing")]
     fix: bool,
@@ -64,7 +67,11 @@ fn check(args: &Args, unwritten: &mut Vec<Failure>) -> Result<(Report, Option<St
     let policy_files = args.policy.files()?;
     let policies = policy_files.load_all(&workspace, &Rule::names())?;
     let report_on = |workspace: &Workspace| {
-        let check = Check { scan: Scan { workspace, policies: &policies, targets: args.policy.targets() }, user_files };
+        let check = Check {
+            scan: Scan { workspace, policies: &policies, targets: args.policy.targets() },
+            user_files,
+            requires_lock: args.locked,
+        };
         let Some(revision) = &args.since else {
             let mut report = check.report();
             if args.sources.staged {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{PolicyContext, Report, run};
+use super::{PolicyContext, Report, rules, run};
 use crate::analysis::{Analysis, Scan};
 use crate::base::{parallel, prose};
 use crate::model::Targets;
@@ -23,6 +23,8 @@ pub enum UserFiles {
 pub struct Check<'c> {
     pub scan: Scan<'c>,
     pub user_files: UserFiles,
+    /// `--locked`
+    pub requires_lock: bool,
 }
 
 impl Check<'_> {
@@ -34,7 +36,13 @@ impl Check<'_> {
 
     /// The settled findings of one repository.
     pub fn part(&self, analysis: &Analysis) -> Report {
-        let parts = parallel::map(&analysis.projects, |project| self.settle(project, run::findings(project)));
+        let parts = parallel::map(&analysis.projects, |project| {
+            let mut findings = run::findings(project);
+            if self.requires_lock {
+                rules::require_lock(project, &mut findings);
+            }
+            self.settle(project, findings)
+        });
         parts.into_iter().reduce(Report::joined).unwrap_or_default()
     }
 

@@ -238,10 +238,10 @@ fn a_change_to_the_lock_is_listed() {
         |tool: &str| json!({ "version": 1, "servers": { "a": { "entry": "0", "tools": { tool: "1" } } } }).to_string();
     let sandbox = Sandbox::with(&[(MCP, &config(command("ok"))), ("mcpolicy.lock", &lock("search"))]);
     sandbox.commit().write("mcpolicy.lock", lock("erase"));
-    sandbox.run("check --since HEAD").expect(0, &["The lock (mcpolicy.lock):", "changed  a: erase"]);
+    sandbox.run("check --since HEAD").expect(0, &["The lock (mcpolicy.lock):", "changed  a (cursor): erase"]);
     sandbox
         .run("check --since HEAD --format markdown")
-        .expect(0, &["| changed | `a` | `mcpolicy.lock` | `search` | `erase` |"]);
+        .expect(0, &["| changed | `a (cursor)` | `mcpolicy.lock` | `search` | `erase` |"]);
 }
 
 #[test]

@@ -13,7 +13,6 @@ use crate::clients::Client;
 use crate::clients::keys::{Holds, Word};
 use crate::lint::Rule;
 use crate::model::ApprovalSyntax;
-use crate::model::lock::Lock;
 use crate::syntax::{Format, MASK, Span, edit};
 use crate::values::template;
 
@@ -126,14 +125,13 @@ fn values(spot: &Spot, replaces: Span) -> Vec<Item> {
 fn approvals(spot: &Spot, syntax: ApprovalSyntax) -> Vec<String> {
     let (mut tools, mut servers) = (BTreeSet::new(), BTreeSet::new());
     for project in &spot.projects {
-        let lock = Lock::read(&project.site.tree, &project.site.root).ok().flatten();
         for (file, server) in project.servers() {
             if matches!(spot.vocabulary, Vocabulary::Client(kind) if kind.client != file.client()) {
                 continue;
             }
             let name = server.name.to_string();
-            let locked = lock.as_ref().and_then(|lock| lock.tools(server)).unwrap_or_default();
-            tools.extend(locked.iter().map(|tool| syntax.spell(&name, tool)));
+            let locked = project.lock().and_then(|lock| lock.tools(file.client().id, server));
+            tools.extend(locked.into_iter().flatten().map(|(tool, _)| syntax.spell(&name, tool)));
             servers.insert(syntax.spell(&name, "*"));
         }
     }

@@ -172,7 +172,7 @@ impl Session {
 
 impl Loaded {
     pub fn report(&self) -> Report {
-        Check { scan: self.scan(), user_files: UserFiles::Check }.report()
+        Check { scan: self.scan(), user_files: UserFiles::Check, requires_lock: false }.report()
     }
 
     /// A user's file is in one project for each policy that judges it.

@@ -1,5 +1,7 @@
 //! The rules. Each is one file here and one page in `rules/`. Their order has no effect.
 
+pub(super) use stale_lock::require_lock;
+
 use super::Rule;
 
 /// Declares a rule and binds it to its page.
@@ -53,7 +55,9 @@ mod server_name;
 mod server_not_allowed;
 mod server_unreachable;
 mod stale_exception;
+mod stale_lock;
 mod stdout_noise;
+mod suspicious_tool;
 mod tool_call_failed;
 mod tool_description;
 mod tool_list_too_large;
@@ -109,7 +113,9 @@ pub static RULES: &[Rule] = &[
     server_not_allowed::RULE,
     server_unreachable::RULE,
     stale_exception::RULE,
+    stale_lock::RULE,
     stdout_noise::RULE,
+    suspicious_tool::RULE,
     tool_call_failed::RULE,
     tool_description::RULE,
     tool_list_too_large::RULE,

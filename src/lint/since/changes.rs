@@ -9,7 +9,7 @@ use super::Past;
 use crate::analysis::{Analysis, Decided, Project};
 use crate::base::{self, prose};
 use crate::model::Server;
-use crate::model::lock::{LOCK_FILE, Lock};
+use crate::model::lock::{LOCK_FILE, Lock, Record};
 use crate::secrets;
 use crate::system::System;
 
@@ -91,9 +91,13 @@ fn describe(server: &Server) -> String {
 fn lock_records(project: &Project) -> Vec<(String, String, u64)> {
     match Lock::read(&project.site.tree, &project.site.root) {
         Ok(lock) => {
-            let records = lock.iter().flat_map(|lock| &lock.servers);
-            let hash = |record| base::hash(serde_json::to_string(record).ok());
-            records.map(|(name, it)| (secrets::masked(name), prose::list(it.names(), 12), hash(it))).collect()
+            let clients = lock.iter().flat_map(|lock| &lock.clients);
+            let records = clients.flat_map(|(client, records)| records.iter().map(move |record| (client, record)));
+            let row = |(client, (name, record)): (&String, (&String, &Record))| {
+                let name = secrets::without_credentials(&format!("{name} ({client})"));
+                (name, prose::list(record.tools.keys(), 12), base::hash(serde_json::to_string(record).ok()))
+            };
+            records.map(row).collect()
         }
         Err(_) => vec![("every server".to_owned(), "a file that cannot be read".to_owned(), 0)],
     }
