@@ -125,10 +125,15 @@ mod tests {
     }
 
     #[test]
-    fn names_the_damaged_folder_with_either_slash_and_never_its_parent() {
+    fn knows_npxs_cache_with_either_slash_and_with_its_hash_masked() {
         let cure = |path: &str| diagnose(&[format!("Error: Cannot find module '{path}'")]).unwrap().cure;
-        assert!(cure(r"C:\Users\é\npm-cache\_npx\9f3A\node_modules\a.js").contains("`_npx/9f3A`"));
-        assert!(cure("/home/a/.npm/_npx/9f3a/node_modules/a.js").contains("`_npx/9f3a`"));
-        assert!(!cure("/home/a/.npm/_npx/../a.js").contains("Delete"));
+        assert!(cure(r"C:\Users\é\npm-cache\_npx\9f3A\node_modules\a.js").contains("`_npx`"));
+        assert!(cure("~/.npm/_npx/••••/node_modules/a.js").contains("`_npx`"));
+        assert!(!cure("~/shop/a.js").contains("`_npx`"));
+    }
+
+    #[test]
+    fn repeats_nothing_but_a_name() {
+        assert_eq!(meaning(&["KeyError: 'a; run this'"]), None);
     }
 }

@@ -1,0 +1,131 @@
+//! `mcpolicy doctor`.
+
+mod chart;
+mod json;
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::options::{PolicyArgs, Sources};
+use super::{Exit, Failure, output};
+use crate::analysis::discovery::Workspace;
+use crate::analysis::{Project, Scan, Unread};
+use crate::base::{Error, prose};
+use crate::lint::{Check, Rule, Statuses, UserFiles};
+use crate::machine::{self, Request};
+use crate::model::lock::{LOCK_FILE, Lock};
+use crate::model::{Severity, Surfaces, Systems, Targets};
+use crate::report::ReportFormat;
+use chart::Chart;
+
+/// Cloud agents run on no developer's machine.
+const LOCAL: Surfaces = Surfaces::EDITOR.union(Surfaces::CLI);
+const THIS_SYSTEM: Systems = if cfg!(windows) {
+    Systems::WINDOWS
+} else if cfg!(target_os = "macos") {
+    Systems::MACOS
+} else {
+    Systems::LINUX
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project's folder [default: the project around this folder]
+    #[arg(value_name = "PATH")]
+    path: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: ReportFormat,
+    /// The lowest severity that gives exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "warning")]
+    fail_on: Severity,
+    /// The surface of Cursor that you use [default: those that are installed]
+    #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = ["editor", "cli"])]
+    surface: Vec<String>,
+    /// The folder that holds the user's files, in place of the home folder
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Use this policy in place of the repository's mcpolicy.toml
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Also apply this policy, which the repository's cannot loosen
+    #[arg(long, value_name = "FILE")]
+    org_policy: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Failure> {
+    let (workspace, folder) = args.project()?;
+    let system = &workspace.system;
+    let home = system.home.as_deref().ok_or_else(|| Error::new("there is no home folder; name one with --home"))?;
+    let policy = PolicyArgs { policy: args.policy.clone(), org_policy: args.org_policy.clone(), ..Default::default() };
+    let policies = policy.files()?.load_all(&workspace, &Rule::names())?;
+    let mut scan = Scan { workspace: &workspace, policies: &policies, targets: Targets::default() };
+    scan.targets = args.targets(scan.policies_in_use()[0].0.targets());
+    let analyses = scan.analyse();
+    let projects: Vec<&Project> = analyses.iter().flat_map(|it| it.distinct_projects()).map(Arc::as_ref).collect();
+
+    let (machine, mut unread) = machine::examine(&Request {
+        system,
+        home,
+        is_home_given: args.home.is_some(),
+        folder: &folder,
+        projects: &projects,
+        surfaces: scan.targets.effective().surfaces & LOCAL,
+        are_surfaces_named: !args.surface.is_empty(),
+    });
+    let lock = workspace.sites.first().map_or(Ok(None), |site| Lock::read(&site.tree, &site.root));
+    let lock = lock.unwrap_or_else(|error| {
+        unread.push(Unread::new(system.name(&folder.join(LOCK_FILE)), &error));
+        None
+    });
+
+    let statuses: Vec<_> = projects.iter().map(|project| (*project, Statuses::of(project))).collect();
+    let mut report = chart::judge(Check { scan, user_files: UserFiles::Check }, &statuses, &machine, lock.as_ref());
+    report.unread.extend(unread);
+    report.notices.extend(machine.notices.iter().cloned());
+    let report = report.finish();
+    let chart = Chart::new(&statuses, &machine, &report);
+    output::print(&match args.format {
+        ReportFormat::Text => text::render(&chart, output::style()),
+        ReportFormat::Json => json::render(&chart),
+        other => report.render(other, output::style()),
+    })?;
+    Ok(Exit::of(report.fails_at(args.fail_on), !report.unread.is_empty()))
+}
+
+impl Args {
+    /// Only this machine's system matters, whichever the team supports.
+    fn targets(&self, declared: Targets) -> Targets {
+        let surfaces = match self.surface.iter().filter_map(|name| Surfaces::named(name)).collect::<Surfaces>() {
+            named if !named.is_empty() => named,
+            _ if declared.surfaces == Surfaces::CLOUD => LOCAL,
+            _ => declared.surfaces,
+        };
+        Targets { surfaces, systems: THIS_SYSTEM }
+    }
+
+    /// The workspace, narrowed to one project, and that project's folder.
+    fn project(&self) -> Result<(Workspace, PathBuf), Error> {
+        let sources = Sources { home: self.home.clone(), ..Sources::default() };
+        let mut workspace = sources.discover(self.path.as_slice(), UserFiles::Check)?;
+        if !workspace.named.is_empty() {
+            return Err(Error::new("`doctor` takes a project's folder, and not one of its files"));
+        }
+        let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd);
+        let folder = choose_project(&workspace, start)?;
+        workspace.sites.retain(|site| site.root == folder);
+        Ok((workspace, folder))
+    }
+}
+
+fn choose_project(workspace: &Workspace, start: &Path) -> Result<PathBuf, Error> {
+    let roots: Vec<_> = workspace.sites.iter().filter(|site| !site.files.is_empty()).map(|site| &site.root).collect();
+    match (roots.iter().filter(|root| start.starts_with(root)).max(), &roots[..]) {
+        (Some(root), _) | (None, [root]) => Ok(root.to_path_buf()),
+        (None, []) => Ok(workspace.sites.first().map_or(start, |site| &site.root).to_owned()),
+        (None, _) => {
+            let names = roots.iter().map(|root| workspace.system.name(root));
+            Err(Error::new(format!("there are several projects; name one: {}", prose::list(names, 10))))
+        }
+    }
+}
