@@ -25,6 +25,8 @@ pub mod lint;
 
 mod probe;
 
+mod machine;
+
 mod report;
 
 pub mod commands;

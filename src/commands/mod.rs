@@ -2,6 +2,7 @@
 
 mod allowlist;
 mod check;
+mod doctor;
 mod explain;
 mod failure;
 mod init;
@@ -31,6 +32,8 @@ struct Cli {
 enum Command {
     /// Lint MCP configuration, and check it against the policy
     Check(check::Args),
+    /// Say why each server does not work on this machine, and what to do
+    Doctor(doctor::Args),
     /// List the effective servers, and where each one loads
     Servers(servers::Args),
     /// Try an admin's allowlist on many repositories before turning it on
@@ -68,6 +71,7 @@ impl Exit {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(args) => check::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Servers(args) => servers::run(&args),
         Command::Allowlist(command) => allowlist::run(&command),
         Command::Probe(args) => probe::run(&args),

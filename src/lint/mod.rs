@@ -4,6 +4,7 @@ mod check;
 mod context;
 mod finding;
 pub mod fix;
+pub mod machine;
 mod overlap;
 mod probed;
 mod report;

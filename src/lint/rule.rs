@@ -1,6 +1,6 @@
 //! What a rule says of itself.
 
-use super::{FileContext, PolicyContext, RULES, ServerContext, Sink, probed};
+use super::{FileContext, PolicyContext, RULES, ServerContext, Sink, machine, probed};
 use crate::analysis::{Obstacle, Project};
 
 pub struct Rule {
@@ -21,6 +21,7 @@ pub struct Rule {
     pub(super) server: Option<fn(&ServerContext, &mut Sink)>,
     pub(super) policy: Option<fn(&PolicyContext, &mut Sink)>,
     pub(super) probe: Option<probed::Hook>,
+    pub(super) machine: Option<machine::Hook>,
 }
 
 /// All but `Lint` are binding: they apply to broken files, to clients that the team does not lint, and to servers that
@@ -65,6 +66,7 @@ impl Rule {
             server: None,
             policy: None,
             probe: None,
+            machine: None,
         }
     }
 
@@ -127,7 +129,16 @@ impl Rule {
         self.policy.is_some()
     }
 
-    /// Whether `check` can report it; the others need a running server.
+    /// The command that reports it.
+    pub fn command(&self) -> &'static str {
+        match self.machine {
+            _ if self.is_static() => "check",
+            Some(_) => "doctor",
+            None => "probe",
+        }
+    }
+
+    /// Whether `check` can report it; the others need a running server or a developer's machine.
     pub fn is_static(&self) -> bool {
         self.project.is_some() || self.file.is_some() || self.server.is_some() || self.policy.is_some()
     }

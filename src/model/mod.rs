@@ -8,6 +8,7 @@ mod endpoint;
 pub mod flow;
 pub mod launch;
 pub mod lock;
+pub mod machine;
 pub mod observed;
 mod package;
 mod server;

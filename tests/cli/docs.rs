@@ -57,13 +57,13 @@ fn the_readmes_example_has_all_five_faults() {
 
 #[test]
 fn the_rule_index_lists_every_rule() {
-    let table = |is_static: bool| {
-        let rules = RULES.iter().filter(|rule| rule.is_static() == is_static);
+    let table = |command: &str| {
+        let rules = RULES.iter().filter(|rule| rule.command() == command);
         let rows = rules.map(|rule| format!("| [`{0}`](../rules/{0}.md) | {1} |\n", rule.id, rule.summary()));
-        format!("| Rule | Finds |\n|---|---|\n{}", rows.collect::<String>())
+        format!("## {command}\n\n| Rule | Finds |\n|---|---|\n{}", rows.collect::<String>())
     };
     let intro = "Generated from the pages in `rules/`. `mcpolicy explain RULE` shows the same page.";
-    let index = format!("# Rules\n\n{intro}\n\n## check\n\n{}\n## probe\n\n{}", table(true), table(false));
+    let index = format!("# Rules\n\n{intro}\n\n{}", ["check", "doctor", "probe"].map(table).join("\n"));
     keep_in_step(&Path::new(ROOT).join("docs/rules.md"), &index);
 }
 

@@ -6,6 +6,7 @@ mod clients;
 mod decision;
 mod discovery;
 mod docs;
+mod doctor;
 mod entries;
 mod fixes;
 mod flow;

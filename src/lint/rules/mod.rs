@@ -32,6 +32,8 @@ mod invalid_syntax;
 mod invalid_tool_schema;
 mod invalid_url;
 mod launcher_misuse;
+mod launcher_not_found;
+mod logged_failure;
 mod machine_specific_path;
 mod malformed_arguments;
 mod malformed_header;
@@ -42,6 +44,7 @@ mod missing_servers_key;
 mod name_collision;
 mod no_tools;
 mod nonstandard_json;
+mod not_approved;
 mod placeholder;
 mod plaintext_secret;
 mod platform_specific_command;
@@ -53,9 +56,11 @@ mod risky_command;
 mod server_denied;
 mod server_name;
 mod server_not_allowed;
+mod server_off;
 mod server_unreachable;
 mod stale_exception;
 mod stale_lock;
+mod stale_tool_cache;
 mod stdout_noise;
 mod suspicious_tool;
 mod tool_call_failed;
@@ -65,6 +70,7 @@ mod tool_name;
 mod tools_changed;
 mod unexpanded_variable;
 mod unpinned_package;
+mod unset_variable;
 mod vulnerable_package;
 mod windows_sandbox;
 
@@ -90,6 +96,8 @@ pub static RULES: &[Rule] = &[
     invalid_tool_schema::RULE,
     invalid_url::RULE,
     launcher_misuse::RULE,
+    launcher_not_found::RULE,
+    logged_failure::RULE,
     machine_specific_path::RULE,
     malformed_arguments::RULE,
     malformed_header::RULE,
@@ -100,6 +108,7 @@ pub static RULES: &[Rule] = &[
     name_collision::RULE,
     no_tools::RULE,
     nonstandard_json::RULE,
+    not_approved::RULE,
     placeholder::RULE,
     plaintext_secret::RULE,
     platform_specific_command::RULE,
@@ -111,9 +120,11 @@ pub static RULES: &[Rule] = &[
     server_denied::RULE,
     server_name::RULE,
     server_not_allowed::RULE,
+    server_off::RULE,
     server_unreachable::RULE,
     stale_exception::RULE,
     stale_lock::RULE,
+    stale_tool_cache::RULE,
     stdout_noise::RULE,
     suspicious_tool::RULE,
     tool_call_failed::RULE,
@@ -123,6 +134,7 @@ pub static RULES: &[Rule] = &[
     tools_changed::RULE,
     unexpanded_variable::RULE,
     unpinned_package::RULE,
+    unset_variable::RULE,
     vulnerable_package::RULE,
     windows_sandbox::RULE,
 ];

@@ -33,7 +33,7 @@ fn surroundings(sandbox: &Sandbox, environment: &[(&str, &str)], surface: &str) 
 
 #[test]
 fn each_page_shows_its_fault_and_a_cure() {
-    for rule in RULES.iter().filter(|rule| !rule.is_static()) {
+    for rule in RULES.iter().filter(|rule| rule.command() == "probe") {
         let bad = play(rule, "Bad");
         assert!(bad.len() == 1 && bad[0]["rule"] == rule.id && bad[0]["help"] != "", "{}: {bad:#?}", rule.id);
         let [severity, message, help] = ["severity", "message", "help"].map(|key| bad[0][key].as_str().unwrap());
