@@ -150,7 +150,7 @@ impl Search<'_> {
     }
 }
 
-fn is_path(name: &str) -> bool {
+pub fn is_path(name: &str) -> bool {
     name.contains(std::path::is_separator)
 }
 

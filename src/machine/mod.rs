@@ -15,7 +15,7 @@ use std::path::Path;
 use crate::analysis::{Decided, Project, Unread};
 use crate::clients::Runtime;
 use crate::model::Surfaces;
-use crate::model::machine::{Evidence, History, Machine};
+use crate::model::machine::{Consent, Evidence, History, Machine};
 use crate::model::observed::{Invocation, Redactor};
 use crate::probe::Situation;
 use crate::system::System;
@@ -66,7 +66,9 @@ pub fn examine(request: &Request) -> (Machine, Vec<Unread>) {
     let examiner = Examiner { host: &host, definitions, credentials, editor, installed: present };
     let mut evidence = Vec::new();
     for project in request.projects {
-        for decided in project.decided() {
+        // A generator's servers run from the files that it writes, and a container's in the container.
+        let runs_here = |it: &Decided| it.file.kind.spec.generator.is_none() && !it.file.kind.spec.is_for_container;
+        for decided in project.decided().filter(runs_here) {
             let local = decided.file.client().runtimes_on(surfaces).filter(|runtime| runtime.reads_files);
             evidence.extend(local.map(|runtime| examiner.evidence(project, decided, runtime)));
         }
@@ -84,16 +86,24 @@ impl Examiner<'_> {
             name: server.name.clone(),
             surfaces: runtime.surfaces,
             launcher: None,
-            unset: self.definitions.unset(host, server, runtime, habits.reads_dotenv),
-            consent: (habits.consent)(&Question { host, runtime, server, is_users, installed: self.installed }),
+            unset: Vec::new(),
+            consent: Consent::Unknown,
             history: History::default(),
         };
+        // A plugin's variables and approvals are set as it is installed, and its paths start from its own folder.
+        let is_plugins = decided.file.kind.spec.plugin.is_some();
+        if !is_plugins {
+            evidence.unset = self.definitions.unset(host, server, runtime, habits.reads_dotenv);
+            evidence.consent =
+                (habits.consent)(&Question { host, runtime, server, is_users, installed: self.installed });
+        }
         let Some(transport) = &server.transport else { return evidence };
         let situation = Situation { client, runtime, project: host.folder, home: Some(host.home), is_users };
         let mut invocation = Invocation::new(server, transport, situation);
         invocation.redactor.add_credentials_of(&self.credentials);
         let redactor = &invocation.redactor;
-        if let Some((launch, program)) = server.launch().zip(invocation.program()) {
+        let program = invocation.program().filter(|program| !(is_plugins && launcher::is_path(&program.command)));
+        if let Some((launch, program)) = server.launch().zip(program) {
             let search = Search { host, server, program, redactor, is_desktop_app: habits.is_desktop_app };
             evidence.launcher = search.launcher(launch, client.splits_command);
         }

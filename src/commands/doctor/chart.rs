@@ -7,7 +7,6 @@ use crate::clients::{CURSOR, Client, Runtime};
 use crate::lint::machine::{self, Health, Reason};
 use crate::lint::{Check, Finding, Report, Status, Statuses};
 use crate::model::Surfaces;
-use crate::model::lock::Lock;
 use crate::model::machine::{Consent, Evidence, History, Lookup, Machine};
 use crate::syntax::Text;
 
@@ -47,11 +46,11 @@ fn examined<'e>(project: &'e Project, machine: &'e Machine) -> impl Iterator<Ite
 }
 
 /// The machine's findings, and those of `check` that are a server's first reason, settled as `check` settles its own.
-pub fn judge(check: Check, projects: &[(&Project, Statuses)], machine: &Machine, lock: Option<&Lock>) -> Report {
+pub fn judge(check: Check, projects: &[(&Project, Statuses)], machine: &Machine) -> Report {
     check.gather(projects.iter().map(|(project, statuses)| {
         let mut findings = machine::check_barren_files(project);
         for (decided, evidence) in examined(project, machine) {
-            let own = machine::check_server(decided, &evidence, lock.filter(|_| !project.is_users()));
+            let own = machine::check_server(decided, &evidence, project.lock());
             for evidence in evidence {
                 let Some(runtime) = evidence.runtime(decided.file.client()) else { continue };
                 let status = statuses.on(decided, runtime);

@@ -10,11 +10,10 @@ use std::sync::Arc;
 use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::Workspace;
-use crate::analysis::{Project, Scan, Unread};
+use crate::analysis::{Project, Scan};
 use crate::base::{Error, prose};
 use crate::lint::{Check, Rule, Statuses, UserFiles};
 use crate::machine::{self, Request};
-use crate::model::lock::{LOCK_FILE, Lock};
 use crate::model::{Severity, Surfaces, Systems, Targets};
 use crate::report::ReportFormat;
 use chart::Chart;
@@ -64,7 +63,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let analyses = scan.analyse();
     let projects: Vec<&Project> = analyses.iter().flat_map(|it| it.distinct_projects()).map(Arc::as_ref).collect();
 
-    let (machine, mut unread) = machine::examine(&Request {
+    let (machine, unread) = machine::examine(&Request {
         system,
         home,
         is_home_given: args.home.is_some(),
@@ -73,14 +72,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         surfaces: scan.targets.effective().surfaces & LOCAL,
         are_surfaces_named: !args.surface.is_empty(),
     });
-    let lock = workspace.sites.first().map_or(Ok(None), |site| Lock::read(&site.tree, &site.root));
-    let lock = lock.unwrap_or_else(|error| {
-        unread.push(Unread::new(system.name(&folder.join(LOCK_FILE)), &error));
-        None
-    });
-
     let statuses: Vec<_> = projects.iter().map(|project| (*project, Statuses::of(project))).collect();
-    let mut report = chart::judge(Check { scan, user_files: UserFiles::Check }, &statuses, &machine, lock.as_ref());
+    let mut report =
+        chart::judge(Check { scan, user_files: UserFiles::Check, requires_lock: false }, &statuses, &machine);
     report.unread.extend(unread);
     report.notices.extend(machine.notices.iter().cloned());
     let report = report.finish();

@@ -34,13 +34,13 @@ fn check(cx: &HistoryContext, out: &mut Sink) {
 }
 
 fn against_lock(cx: &HistoryContext, cache: &ToolCache, out: &mut Sink) {
-    let Some((lock, _client, server)) = cx.locked else { return };
-    let Some(locked) = lock.tools(server) else { return };
+    let Some((lock, client, server)) = cx.locked else { return };
+    let Some(locked) = lock.tools(client.id, server) else { return };
     let is_wanted = |tool: &str| {
         server.entry.get("enabledTools").is_none() || server.entry.texts_at("enabledTools").any(|it| *it == *tool)
     };
-    let lacking: Vec<_> = locked.iter().filter(|tool| !cache.tools.contains(tool) && is_wanted(tool)).collect();
-    let extra: Vec<_> = cache.tools.iter().filter(|tool| !locked.contains(tool)).collect();
+    let lacking: Vec<_> = locked.keys().filter(|tool| !cache.tools.contains(tool) && is_wanted(tool)).collect();
+    let extra: Vec<_> = cache.tools.iter().filter(|tool| !locked.contains_key(*tool)).collect();
     let differences = [("lacks", &lacking), ("has", &extra)].into_iter().filter(|(_, tools)| !tools.is_empty());
     let differences: Vec<_> =
         differences.map(|(verb, tools)| format!("{verb} {}", prose::quoted(tools, NAMES_SHOWN))).collect();

@@ -39,10 +39,11 @@ pub struct Editor {
 
 impl Editor {
     pub fn find(host: &Host, projects: &[&Project], is_installed: bool) -> Self {
-        let plugins = plugins::servers(host);
+        let plugins = plugins::cached(host);
         let mut known: Vec<_> = plugins.iter().map(|plugin| plugin.id.clone()).collect();
         for project in projects {
-            known.extend(project.servers_of(&CURSOR).flat_map(|server| ids(host, server, project.is_users())));
+            let servers = project.servers().filter(|(file, _)| file.client().id == CURSOR.id);
+            known.extend(servers.flat_map(|(_, server)| ids(host, server, project.is_users())));
         }
         let folders: Vec<_> = install::data_folders(host).iter().map(|data| data.join("logs")).collect();
         let mut logs = Logs::find(host, &folders);
@@ -65,14 +66,14 @@ impl Editor {
         }
     }
 
-    /// The plugins' servers, and then those that only the latest logs or the cache give away.
+    /// The cached plugins' servers, and then those that only the latest logs or the cache give away.
     pub fn unlisted(&self, host: &Host, credentials: &Redactor) -> Vec<Unlisted> {
         let mut unlisted = Vec::new();
         for PluginServer { id, origin, server } in &self.plugins {
             let mut redactor = credentials.clone();
-            redactor.add_secrets_of(&Text::verbatim(&server.value.at.source, server.value.at.span));
+            server.values().for_each(|(_, value)| redactor.add_secrets_of(value));
             let history = self.history_of(host, slice::from_ref(id), None, &redactor);
-            unlisted.push(Unlisted { name: server.key.clone(), origin: origin.clone(), history });
+            unlisted.push(Unlisted { name: server.name.clone(), origin: origin.clone(), history });
         }
         let logged = self.logs.latest().map(|log| (&log.id, &log.path));
         let mut traces: Vec<_> = logged.chain(self.caches.0.iter().map(|(id, path)| (id, path))).collect();
@@ -94,5 +95,10 @@ impl Editor {
 }
 
 fn ids(host: &Host, server: &Server, is_users: bool) -> Vec<Id> {
-    if is_users { Id::of_user(server.name.raw()) } else { Id::of_project(host.folder, server.name.raw()) }
+    let name = server.name.raw();
+    match plugins::local_owner(host, &server.name.source().path) {
+        Some(plugin) => vec![Id::of_plugin(&plugin, name)],
+        None if is_users => Id::of_user(name),
+        None => Id::of_project(host.folder, name),
+    }
 }

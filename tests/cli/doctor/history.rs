@@ -161,6 +161,7 @@ fn a_cache_without_tools_may_say_why() {
 fn the_servers_of_plugins_and_extensions_are_listed_and_judged() {
     let sandbox = Sandbox::new();
     sandbox.write("~/.cursor/plugins/local/notes/.mcp.json", json!({ "pad": remote() }).to_string());
+    sandbox.write(&format!("{LAUNCH}/mcp-server-plugin-notes-pad.log"), log(&[BEGIN, CONNECTED]));
     for (plugin, marker) in [("wiki", ".cache-complete"), ("half", "other")] {
         let folder = format!("~/.cursor/plugins/cache/public/{plugin}/1.0");
         sandbox.write(&format!("{folder}/mcp.json"), config(remote())).write(&format!("{folder}/{marker}"), "");
@@ -170,6 +171,6 @@ fn the_servers_of_plugins_and_extensions_are_listed_and_judged() {
     sandbox.write(&format!("{LAUNCH}/mcp-server-user-removed.log"), log(&[BEGIN, CLOSED]));
     let diagnosis = sandbox.diagnose();
     assert_eq!(diagnosis.has("logged-failure", &[]).column("name"), ["a", "pad", "user-acme.git-extension-Git"]);
-    assert_eq!(diagnosis.column("origin"), ["the cached plugin `wiki`", "the local plugin `notes`", "an extension"]);
-    assert_eq!(diagnosis.column("state"), ["fails", "unknown", "works"]);
+    assert_eq!(diagnosis.column("origin"), ["the cached plugin `wiki`", "-", "an extension"]);
+    assert_eq!(diagnosis.column("state"), ["fails", "works", "works"]);
 }
