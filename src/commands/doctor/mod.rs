@@ -77,12 +77,17 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         chart::judge(Check { scan, user_files: UserFiles::Check, requires_lock: false }, &statuses, &machine);
     report.unread.extend(unread);
     report.notices.extend(machine.notices.iter().cloned());
-    let report = report.finish();
+    let mut report = report.finish();
     let chart = Chart::new(&statuses, &machine, &report);
     output::print(&match args.format {
         ReportFormat::Text => text::render(&chart, output::style()),
         ReportFormat::Json => json::render(&chart),
-        other => report.render(other, output::style()),
+        other => {
+            // These formats list only findings, and having none does not show that a server works.
+            let counts = text::counts(&chart);
+            report.notices.push(counts);
+            report.render(other, output::style())
+        }
     })?;
     Ok(Exit::of(report.fails_at(args.fail_on), !report.unread.is_empty()))
 }

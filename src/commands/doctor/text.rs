@@ -135,7 +135,7 @@ fn seen(row: &Row) -> String {
     parts.join(". ")
 }
 
-fn counts(chart: &Chart) -> String {
+pub fn counts(chart: &Chart) -> String {
     if chart.cases.is_empty() {
         return format!("No MCP server was found in {}.", prose::count(chart.report.files.len(), "file"));
     }
@@ -163,7 +163,8 @@ fn counts(chart: &Chart) -> String {
 /// What the reader of a bug report asks first.
 fn versions(installed: &[Installed]) -> String {
     let programs = installed.iter().map(|Installed { surface, version }| {
-        format!("{} {}", prose::list(surface.names(), 1), version.as_deref().unwrap_or("(version unknown)"))
+        let name = prose::list(surface.names(), 1);
+        version.as_ref().map_or_else(|| format!("{name} (no version)"), |version| format!("{name} {version}"))
     });
     let cursor = if installed.is_empty() { "not found".to_owned() } else { prose::list(programs, installed.len()) };
     format!("mcpolicy {} on {OS}. Cursor: {cursor}.", env!("CARGO_PKG_VERSION"))

@@ -31,7 +31,7 @@ impl Id {
         Self::new(&format!("plugin-{plugin}-{name}"))
     }
 
-    /// What registered the server, if no file did.
+    /// What registered the server, if none of the known files did.
     pub fn origin(&self) -> Option<&'static str> {
         if self.0.starts_with("plugin-") {
             Some("a plugin")

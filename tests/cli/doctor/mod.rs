@@ -202,6 +202,7 @@ fn an_absent_cursor_is_neither_a_finding_nor_a_clean_bill() {
     let sandbox = Sandbox::with(&[(MCP, &config(remote()))]);
     assert_eq!(sandbox.diagnose().has_no_fault().notices("Cursor was not found").column("state"), ["unknown"; 2]);
     Run::of(&mut sandbox.doctor("")).expect(0, &["1 unconfirmed"]).lacks("✓");
+    Run::of(&mut sandbox.doctor("--format concise")).expect(0, &["1 unconfirmed"]);
 }
 
 #[test]
