@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use super::discovery::{Scope, Site};
 use super::env_files::EnvFiles;
 use super::folder::Folder;
+use super::loading::Loading;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;
@@ -30,6 +31,7 @@ pub struct Project {
     /// For each file, one for each of its servers.
     decisions: Vec<Vec<Decision>>,
     manifest: OnceLock<serde_json::Value>,
+    has_dotenv: OnceLock<bool>,
     pub(super) env_files: EnvFiles,
 }
 
@@ -68,14 +70,25 @@ impl Project {
             folder,
             decisions: Vec::new(),
             manifest: OnceLock::new(),
+            has_dotenv: OnceLock::new(),
             env_files: EnvFiles::default(),
         };
-        let decide = |file: &ConfigFile| {
-            let file_faults = super::loading::of_file(file);
-            parallel::map_many(&file.servers, |server| Decision::of(&project, file, &file_faults, server))
-        };
-        project.decisions = project.files().iter().map(decide).collect();
+        project.decisions = project.decide();
         Arc::new(project)
+    }
+
+    fn decide(&self) -> Vec<Vec<Decision>> {
+        let mut by_client = foldhash::HashMap::default();
+        let decide = |file: &ConfigFile| {
+            if file.servers.is_empty() {
+                return Vec::new();
+            }
+            let loading = &*by_client
+                .entry(std::ptr::from_ref(file.client()))
+                .or_insert_with(|| Loading::new(self, file.client()));
+            parallel::map_many(&file.servers, |server| Decision::of(self, file, server, loading.fate(file, server)))
+        };
+        self.files().iter().map(decide).collect()
     }
 
     pub fn files(&self) -> &[ConfigFile] {
@@ -192,6 +205,10 @@ impl Project {
 
     pub fn has(&self, written: &str) -> bool {
         self.locate(written).is_some_and(|path| self.site.tree.exists(&path))
+    }
+
+    pub fn has_dotenv(&self) -> bool {
+        *self.has_dotenv.get_or_init(|| self.has(".env"))
     }
 
     /// Whether the path is there, or is ignored, as build output is until someone builds.

@@ -11,11 +11,12 @@ use crate::sandbox::{ROOT, Sandbox, files_in};
 
 fn pages() -> Vec<PathBuf> {
     let top = ["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name));
-    top.into_iter().chain(files_in(&Path::new(ROOT).join("docs"))).collect()
+    let all = top.into_iter().chain(files_in(&Path::new(ROOT).join("docs")));
+    all.filter(|file| file.extension().is_some_and(|extension| extension == "md")).collect()
 }
 
 #[track_caller]
-fn keep_in_step(path: &Path, expected: &str) {
+pub fn keep_in_step(path: &Path, expected: &str) {
     let current = fs::read_to_string(path).unwrap_or_default();
     if current != expected && std::env::var_os("MCPOLICY_UPDATE").is_some() {
         return fs::write(path, expected).unwrap();

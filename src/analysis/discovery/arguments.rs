@@ -91,6 +91,9 @@ impl<'d> Discovery<'d> {
             }
             (_, false) if system.exists(path) => return Err("git does not have it".to_owned()),
             (_, false) => return Err("there is no such file or folder".to_owned()),
+            (_, true) if let Some(owner) = visit.owner_of(path) => {
+                self.walker.visit(self.walker.approach(&tree, owner), false);
+            }
             (Given::Loose(_), true) => self.add_file(&tree, visit, path)?,
             (_, true) => {
                 self.walker.visit(visit, false);
@@ -103,20 +106,27 @@ impl<'d> Discovery<'d> {
 
     /// Adds one folder, and nothing below it. Outside git, its tree is the searched folder that holds it.
     pub fn add_project(&mut self, project: &Path, searched: &[PathBuf]) {
-        let repository = repository_root(project);
+        let repository = repository_root(project).map(|root| self.governing(root, searched));
         let outermost = || project.ancestors().filter(|above| searched.iter().any(|it| it == above)).last();
         if let Ok(tree) = self.tree(repository.or_else(outermost).unwrap_or(project), repository.is_some()) {
             self.walker.visit(self.walker.approach(&tree, project), false);
         }
     }
 
+    /// The repository as part of which a search reads the one at `root`. That is another only for a submodule.
+    fn governing<'p>(&mut self, root: &'p Path, searched: &[PathBuf]) -> &'p Path {
+        let parent = root.parent().filter(|parent| searched.iter().any(|folder| parent.starts_with(folder)));
+        let Some(outer) = parent.and_then(repository_root) else { return root };
+        let outer = self.governing(outer, searched);
+        let tree = self.tree(outer, true);
+        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).is_governed_submodule()) { outer } else { root }
+    }
+
     /// A file at none of the usual paths. `visit` is to its folder.
     fn add_file(&mut self, tree: &Arc<Tree>, visit: Pending, path: &Path) -> Result<(), String> {
         let beside = self.walker.preview(&visit);
         let is_plugins = |found: &Found| found.path == path && found.kind.spec.plugin.is_some();
-        if let Some(owner) = visit.owner_of(path) {
-            self.walker.visit(self.walker.approach(tree, owner), false);
-        } else if beside.as_ref().is_some_and(|site| site.files.iter().any(is_plugins)) {
+        if beside.as_ref().is_some_and(|site| site.files.iter().any(is_plugins)) {
             self.walker.visit(visit, false);
         } else {
             self.loose.push(loose_site(tree, path, beside.and_then(|site| site.policy).or(visit.policy()))?);

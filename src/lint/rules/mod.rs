@@ -16,10 +16,12 @@ mod allowlist_side_effect;
 mod allowlist_too_broad;
 mod approval_denied;
 mod auth_required;
+mod client_drift;
 mod cloud_unreachable_url;
 mod cloud_unsupported_transport;
 mod deprecated_package;
 mod duplicate_key;
+mod duplicate_server;
 mod editor_only_variable;
 mod env_file_not_loaded;
 mod file_encoding;
@@ -27,6 +29,7 @@ mod ignored_key;
 mod incomplete_server;
 mod insecure_url;
 mod invalid_permissions;
+mod invalid_plugin;
 mod invalid_server;
 mod invalid_syntax;
 mod invalid_tool_schema;
@@ -68,8 +71,10 @@ mod tool_description;
 mod tool_list_too_large;
 mod tool_name;
 mod tools_changed;
+mod transport_mismatch;
 mod unexpanded_variable;
 mod unpinned_package;
+mod unseen_servers;
 mod unset_variable;
 mod vulnerable_package;
 mod windows_sandbox;
@@ -80,10 +85,12 @@ pub static RULES: &[Rule] = &[
     allowlist_too_broad::RULE,
     approval_denied::RULE,
     auth_required::RULE,
+    client_drift::RULE,
     cloud_unreachable_url::RULE,
     cloud_unsupported_transport::RULE,
     deprecated_package::RULE,
     duplicate_key::RULE,
+    duplicate_server::RULE,
     editor_only_variable::RULE,
     env_file_not_loaded::RULE,
     file_encoding::RULE,
@@ -91,6 +98,7 @@ pub static RULES: &[Rule] = &[
     incomplete_server::RULE,
     insecure_url::RULE,
     invalid_permissions::RULE,
+    invalid_plugin::RULE,
     invalid_server::RULE,
     invalid_syntax::RULE,
     invalid_tool_schema::RULE,
@@ -132,9 +140,11 @@ pub static RULES: &[Rule] = &[
     tool_list_too_large::RULE,
     tool_name::RULE,
     tools_changed::RULE,
+    transport_mismatch::RULE,
     unexpanded_variable::RULE,
     unpinned_package::RULE,
     unset_variable::RULE,
+    unseen_servers::RULE,
     vulnerable_package::RULE,
     windows_sandbox::RULE,
 ];
