@@ -98,16 +98,9 @@ impl<'c> Page<'c> {
         self.paragraph("    → ", "      ", quoted.map_or(&finding.help, |(_, cure)| cure));
     }
 
-    /// A path or an address is never broken, so that it can be copied.
     fn paragraph(&mut self, first: &str, later: &str, text: &str) {
-        let options = textwrap::Options::new(self.style.width.map_or(WIDTH, |width| width.min(WIDTH)))
-            .initial_indent(first)
-            .subsequent_indent(later)
-            .break_words(false)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        self.out += &textwrap::fill(&safe::line(text), options);
-        self.out.push('\n');
+        let style = Style { width: Some(self.style.width.map_or(WIDTH, |width| width.min(WIDTH))), ..self.style };
+        self.out += &style.wrap(&safe::line(text), first, later);
     }
 }
 
