@@ -35,6 +35,14 @@ fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
     for rule in RULES.iter().filter(|rule| applies(rule, cx.file, is_linted)) {
         rule.server.inspect(|check| check(cx, out.for_rule(rule, Some(cx.file), Some(cx.server))));
     }
+    if cx.decision.merged.is_some() {
+        let is_elsewhere = |finding: &&mut Finding| finding.rule.is_binding() && !finding.at.is_in(cx.file.source());
+        // The text lies in the entry beneath, but this entry must answer for what the two run together.
+        for finding in out.findings.iter_mut().filter(is_elsewhere) {
+            let beneath = std::mem::replace(&mut finding.at, cx.server.name.location());
+            finding.see(beneath, "merged with this").fix = None;
+        }
+    }
     if !out.findings.is_empty() {
         let launch = base::hash(cx.server.transports().flat_map(Transport::words).map(Text::raw).collect::<Vec<_>>());
         let starts_on = cx.client.surfaces_where(|runtime| cx.decision.client_obstacle(runtime).is_none());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Allowance, Charge, Denial, Injection, Occasion, Policies, Policy};
 use crate::clients::Client;
 use crate::model::{Server, Severity, Targets};
+use crate::syntax::Text;
 
 /// A server, with all that decides what it will run.
 pub struct Candidate<'c> {
@@ -36,6 +37,17 @@ pub struct Ruling {
     pub denial: Option<Denial>,
     /// One for each of the server's transports, or none if the policy has no `[[allow]]`.
     pub allowances: Vec<Allowance>,
+    /// A key that changes a server which is defined where it cannot be seen, so that no entry can be tried.
+    pub blind_override: Option<Text>,
+}
+
+impl Candidate<'_> {
+    /// Some clients merge a project's entry into each developer's own entry of that name.
+    fn blind_override(&self) -> Option<&Text> {
+        let is_partial = self.client.merges_entries && self.server.transport.is_none();
+        let mut keys = self.server.entry.members().iter().filter(|_| is_partial).map(|member| &member.key);
+        keys.find(|key| self.client.schema.stdio.iter().chain(self.client.schema.remote).any(|it| **key == *it.0))
+    }
 }
 
 impl Objection {
@@ -50,7 +62,8 @@ impl Objection {
 
 impl Ruling {
     fn objections(&self) -> impl Iterator<Item = Objection> {
-        let is_unlisted = self.allowances.iter().any(|allowance| !allowance.is_allowed());
+        let is_unlisted =
+            self.blind_override.is_some() || self.allowances.iter().any(|allowance| !allowance.is_allowed());
         is_unlisted.then_some(Objection::NotAllowed).into_iter().chain(self.denial.as_ref().map(|_| Objection::Denied))
     }
 }
@@ -66,6 +79,7 @@ impl Policies {
             let listed = candidate.server.transports().filter(|_| !policy.allow.is_empty());
             let ruling = Ruling {
                 policy: Arc::clone(policy),
+                blind_override: candidate.blind_override().cloned(),
                 denial: policy.denial(candidate),
                 allowances: listed.map(|transport| policy.allowance(candidate, transport)).collect(),
             };

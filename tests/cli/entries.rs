@@ -193,3 +193,22 @@ fn a_deny_that_can_match_nothing_is_reported_with_its_cure() {
         assert_eq!(Sandbox::with(&[(POLICY, &policy)]).failing(""), [""; 0], "{policy}");
     }
 }
+
+#[test]
+fn an_override_is_judged_with_the_entry_beneath_it_or_else_refused() {
+    const CODEX: &str = ".codex/config.toml";
+    let policy = format!("{BY_PACKAGE}[[exceptions]]\nrule = 'invalid-server'\nserver = 'a'\nreason = 'x'");
+    let sandbox = Sandbox::with(&[(POLICY, &policy)]);
+    sandbox.write("~/.codex/config.toml", "[mcp_servers.a]\ncommand = 'npx'\nargs = ['a@1.0.0']");
+    let refused = |args: &str| sandbox.failing(args).contains(&"server-not-allowed".to_owned());
+    for (line, when_seen, when_unseen) in
+        [("args = ['b@1.0.0']", true, true), ("args = ['a@2.0.0']", false, true), ("enabled = false", false, false)]
+    {
+        sandbox.write(CODEX, format!("[mcp_servers.a]\n{line}"));
+        assert_eq!(
+            [refused(""), refused(CODEX), refused("--user-files ignore")],
+            [when_seen, when_seen, when_unseen],
+            "{line}"
+        );
+    }
+}

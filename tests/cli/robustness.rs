@@ -159,7 +159,8 @@ fn no_mixture_of_syntax_crashes_any_command() {
                 "[[{section}]]\n{key} = {}\n",
                 json!(format!("{}{}b", ["", program][project / 4 % 2], text()))
             );
-            list += &format!("{}\n", format!("a{}", text()).replace('\0', ""));
+            // With a comma, a semicolon or a tab, it could be refused as a spreadsheet with no header.
+            list += &format!("{}\n", format!("a{}", text()).replace(['\0', ',', ';', '\t'], ""));
         }
         sandbox.write("p.toml", policy).write("list.txt", list);
         for args in [

@@ -119,7 +119,11 @@ impl<'d> Discovery<'d> {
         let Some(outer) = parent.and_then(repository_root) else { return root };
         let outer = self.governing(outer, searched);
         let tree = self.tree(outer, true);
-        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).belongs_to_outer_repository()) { outer } else { root }
+        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).belongs_to_outer_repository()) {
+            outer
+        } else {
+            root
+        }
     }
 
     /// A file at none of the usual paths. `visit` is to its folder.

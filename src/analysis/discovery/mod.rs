@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::base::Error;
+use crate::base::{Error, prose};
 use crate::clients::{Client, FileKind};
 use crate::system::{Origin, System, Tree, repository_root};
 pub use arguments::absolute;
@@ -94,6 +94,20 @@ impl Workspace {
             folders: self.folders.clone(),
             named: self.named.clone(),
             shared_by_links: OnceLock::new(),
+        }
+    }
+
+    /// The folder of the one project that is meant: the nearest around `start`, or else the only one.
+    pub fn project_around(&self, start: &Path, counts: impl Fn(&Site) -> bool) -> Result<PathBuf, Error> {
+        let roots: Vec<_> = self.sites.iter().filter(|site| counts(site)).map(|site| &site.root).collect();
+        match (roots.iter().filter(|root| start.starts_with(root)).max(), &roots[..]) {
+            (Some(root), _) | (None, [root]) => Ok(root.to_path_buf()),
+            // A folder with no servers of its own still has a policy for the user's.
+            (None, []) => Ok(self.sites.first().map_or(start, |site| &site.root).to_owned()),
+            (None, _) => {
+                let names = roots.iter().map(|root| self.system.name(root));
+                Err(Error::new(format!("there are several projects; name one: {}", prose::list(names, 10))))
+            }
         }
     }
 

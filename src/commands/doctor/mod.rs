@@ -4,14 +4,14 @@ mod chart;
 mod json;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::Workspace;
 use crate::analysis::{Project, Scan};
-use crate::base::{Error, prose};
+use crate::base::Error;
 use crate::lint::{Check, Rule, Statuses, UserFiles};
 use crate::machine::{self, Request};
 use crate::model::{Severity, Surfaces, Systems, Targets};
@@ -111,20 +111,8 @@ impl Args {
             return Err(Error::new("`doctor` takes a project's folder, and not one of its files"));
         }
         let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd);
-        let folder = choose_project(&workspace, start)?;
+        let folder = workspace.project_around(start, |site| !site.files.is_empty())?;
         workspace.sites.retain(|site| site.root == folder);
         Ok((workspace, folder))
-    }
-}
-
-fn choose_project(workspace: &Workspace, start: &Path) -> Result<PathBuf, Error> {
-    let roots: Vec<_> = workspace.sites.iter().filter(|site| !site.files.is_empty()).map(|site| &site.root).collect();
-    match (roots.iter().filter(|root| start.starts_with(root)).max(), &roots[..]) {
-        (Some(root), _) | (None, [root]) => Ok(root.to_path_buf()),
-        (None, []) => Ok(workspace.sites.first().map_or(start, |site| &site.root).to_owned()),
-        (None, _) => {
-            let names = roots.iter().map(|root| workspace.system.name(root));
-            Err(Error::new(format!("there are several projects; name one: {}", prose::list(names, 10))))
-        }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
-use crate::analysis::discovery::{Site, Workspace};
+use crate::analysis::discovery::Workspace;
 use crate::analysis::{Obstacle, Project, Scan};
 use crate::base::error::{self, Error};
 use crate::base::{prose, safe};
@@ -144,7 +144,9 @@ impl Args {
             return Err(Error::new("`probe` takes a project's folder; choose among its servers with --server"));
         }
         let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd).clone();
-        let folder = choose_project(&mut workspace, &start, self.client)?;
+        let folder =
+            workspace.project_around(&start, |site| site.files.iter().any(|it| it.kind.client == self.client))?;
+        workspace.sites.retain(|site| site.root == folder);
         Ok((workspace, folder))
     }
 }
@@ -228,24 +230,6 @@ fn judge(check: Check, projects: &[&Project], survey: &Survey) -> Report {
         part.files.retain(|name| probed().any(|file| file.source().name == *name));
         part
     }))
-}
-
-/// Narrows a workspace to the one project that is meant, and returns its folder.
-fn choose_project(workspace: &mut Workspace, start: &Path, client: &Client) -> Result<PathBuf, Error> {
-    let is_project = |site: &&Arc<Site>| site.files.iter().any(|found| found.kind.client == client);
-    let projects: Vec<_> = workspace.sites.iter().filter(is_project).collect();
-    let around = projects.iter().filter(|site| start.starts_with(&site.root)).max_by_key(|site| &site.root);
-    let folder = match (around, projects.as_slice()) {
-        (Some(site), _) | (None, [site]) => site.root.clone(),
-        // A folder with no servers of its own still has a policy for the user's.
-        (None, []) => workspace.sites.first().map_or(start, |site| &site.root).to_owned(),
-        (None, _) => {
-            let names = projects.iter().map(|site| workspace.system.name(&site.root));
-            return Err(Error::new(format!("there are several projects; name one: {}", prose::list(names, 10))));
-        }
-    };
-    workspace.sites.retain(|site| site.root == folder);
-    Ok(folder)
 }
 
 fn others_notice(Plan { others, client, .. }: &Plan) -> Option<String> {

@@ -22,7 +22,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         out.error(at, format!("`{}` {verb}{reason}", cx.server.name))
             .see(&entry.text, "denied here")
             .about(&entry.text)
-            .rests_on(cx.project.behaviour(cx.file, cx.server))
+            .rests_on(cx.project.behaviour(cx.file, cx.running()))
             .help(help)
             .fix(Safety::Unsafe, edits.unwrap_or_default())
             .demanded_by = Some(policy.authority);

@@ -17,7 +17,19 @@ struct Refusal<'p> {
 }
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    for Ruling { policy, denial, allowances } in &cx.decision.admission.rulings {
+    for Ruling { policy, denial, allowances, blind_override } in &cx.decision.admission.rulings {
+        if let Some(key) = blind_override {
+            out.error(
+                key,
+                format!(
+                    "`{}` changes a server that is defined elsewhere, so the policy cannot judge it",
+                    cx.server.name
+                ),
+            )
+            .rests_on(cx.project.behaviour(cx.file, cx.server))
+            .help("Give this entry its own `command` or `url`, or move it to your own file.")
+            .demanded_by = Some(policy.authority);
+        }
         // A policy gives one answer: adding an entry would not help a server that it denies.
         if denial.is_some() && policy.level(Objection::Denied.rule()).is_none() {
             continue;
@@ -41,8 +53,8 @@ fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Trans
         _ if let Allowance::WrongArguments(..) = allowance => "Change the server's arguments.".to_owned(),
         Ok(pattern) => {
             let (line, file) = (suggest::policy_line(kind, &pattern), &policy.source.name);
-            let env =
-                suggest::env_line(&cx.project.injections(cx.file, cx.server)).filter(|_| kind == SubjectKind::Command);
+            let env = suggest::env_line(&cx.project.injections(cx.file, cx.running()))
+                .filter(|_| kind == SubjectKind::Command);
             let env = env.map(|line| format!(" and `{line}`")).unwrap_or_default();
             format!("Change the server to match, or add `{line}`{env} under a new [[allow]] in {file}.")
         }
@@ -52,7 +64,7 @@ fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Trans
         .error(transport.head(), format!("`{}` matches no allowed entry", cx.server.name))
         .label(format!("compared as: {shown}"))
         .about(&shown)
-        .rests_on(cx.project.behaviour(cx.file, cx.server))
+        .rests_on(cx.project.behaviour(cx.file, cx.running()))
         .help(format!("The string that is compared is `{shown}`; {reason}. {cure}"));
     finding.demanded_by = Some(policy.authority);
     if let Some(culprit) = culprit.filter(|culprit| culprit.span() != transport.head().span()) {
