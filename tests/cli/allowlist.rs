@@ -75,6 +75,7 @@ fn a_list_from_a_spreadsheet_reads_like_a_plain_one() {
             "l.csv",
             "\u{feff}Type,Entry,Why\nCommand,\"acme --tools a,b\",\"say \"\"hi\"\"\"\nURL, https://a.example/mcp ,\n",
         ),
+        ("l.csv", "Our allowlist,\n,\nEntry,Why\n\"acme --tools a,b\",\nhttps://a.example/mcp,docs"),
         ("l.csv", "sep=;\nOwner;Pattern\nAda;acme --tools a,b\nBen;https://a.example/mcp"),
         ("l.txt", "Server\tCommand\tURL\na\tacme --tools a,b\t\nb\t\thttps://a.example/mcp"),
     ] {
@@ -103,7 +104,7 @@ fn a_policy_is_checked_as_its_export() {
     sandbox.run("allowlist check p.toml web").expect(1, &["2 blocked"]).lacks("allow everything");
     sandbox.write("p.toml", "[[allow]]\nurl = '*.example'\n[[deny]]\nurl = 'a.example'");
     let run = sandbox.run("allowlist check p.toml web");
-    run.expect(1, &["line 4 denies it"]).lacks("add        https://a.example");
+    run.expect(1, &["line 4 denies it"]).lacks("add        url");
 }
 
 #[test]

@@ -164,6 +164,13 @@ fn one_name_never_mixes_the_arguments_of_two_servers() {
 }
 
 #[test]
+fn gemini_is_not_made_to_start_other_clients_servers() {
+    let docs = |version: &str| servers(json!({ version: command(&format!("npx|@acme/docs@{version}.0.0")) }));
+    let sandbox = Sandbox::with(&[("org.toml", DOCS), (MCP, &docs("1")), (".gemini/settings.json", &docs("2"))]);
+    assert_eq!(sandbox.run("allowlist export org.toml --to gemini").json()["mcp"]["allowed"], json!(["2"]));
+}
+
+#[test]
 fn a_developers_inventory_is_judged_by_what_its_entries_set() {
     let mine = json!({ "command": "npx", "args": ["@acme/docs@1.0.0"], "env": { "NPM_CONFIG_REGISTRY": "https://a.example" } });
     let sandbox =

@@ -108,6 +108,7 @@ fn a_fleets_report_leads_with_its_risks_and_who_has_them() {
     assert_eq!(headings, expected);
     run.expect(0, &["denies `bad`\n    by ada\n", "every server runs without asking\n    in api; by ada\n"]);
     run.expect(0, &["a GitHub token for `hub`", "in 2 repositories and 1 inventory"]).lacks("a1B2c3D4");
+    sandbox.run("servers --format html").expect(0, &["no policy was applied", ", fixed in 0.1.16"]);
     sandbox.run("servers sent/ada.json --org-policy org.toml").expect(0, &["denies `bad`", "in 1 inventory"]);
 }
 

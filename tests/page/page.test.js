@@ -19,21 +19,21 @@ const HOSTILE = [
   "<!-- &lt;b&gt;",
   "@@script@@",
 ];
-const ROWS = REPOSITORIES * 2 + REPOSITORIES / 3 + REPOSITORIES / 4 + HOSTILE.length;
-const [REPOSITORY, SERVER, RUNS] = [1, 2, 3];
+// Each repository with a script of its own has a row for it.
+const ROWS = ["docs", "orders", "tracker", "bridge"].length + REPOSITORIES / 4 + HOSTILE.length;
+const MANY = 5000;
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "mcpolicy-page-"));
-const address = pathToFileURL(path.join(scratch, "servers.html")).href;
-let browser, page, trouble;
+let address, browser, page, trouble;
 
 /**
- * @param {string} name
+ * @param {string} name From the scratch folder.
  * @param {Record<string, object>} mcpServers
  * @param {string[]} mcpAllowlist
  * @returns {void}
  */
 function addRepository(name, mcpServers, mcpAllowlist) {
-  const root = path.join(scratch, "fleet", name);
+  const root = path.join(scratch, name);
   fs.mkdirSync(path.join(root, ".cursor"), { recursive: true });
   fs.mkdirSync(path.join(root, ".git"));
   fs.writeFileSync(path.join(root, ".cursor/mcp.json"), JSON.stringify({ mcpServers }, null, 2));
@@ -42,35 +42,67 @@ function addRepository(name, mcpServers, mcpAllowlist) {
   fs.writeFileSync(path.join(root, "mcpolicy.toml"), allowed.map((entry) => `[[allow]]\n${entry}\n`).join(""));
 }
 
+/**
+ * @param {string} folder
+ * @param {string} format
+ * @returns {Buffer}
+ */
+function report(folder, format) {
+  const options = ["servers", `--format=${format}`, "--user-files=ignore"];
+  const settings = { cwd: path.join(scratch, folder), maxBuffer: Infinity, stdio: "pipe" };
+  return execFileSync(path.resolve(process.env.MCPOLICY), options, settings);
+}
+
+/**
+ * @param {string} folder
+ * @returns {string} The page's address.
+ */
+function writePage(folder) {
+  const file = path.join(scratch, `${folder}.html`);
+  fs.writeFileSync(file, report(folder, "html"));
+  return pathToFileURL(file).href;
+}
+
 /** @returns {void} */
-function writePage() {
+function addFleet() {
   for (let number = 1; number <= REPOSITORIES; number++) {
     const servers = {
       docs: { url: "https://docs.example.com/mcp" },
       orders: { command: "npx", args: ["-y", `@example/orders-mcp@1.${number}.0`] },
       ...(number % 3 === 0 && { tracker: { url: "https://tracker.example.net/mcp" } }),
       ...(number % 4 === 0 && { local: { command: "node", args: ["${workspaceFolder}/tools/server.js"] } }),
+      ...(number === 1 && { bridge: { command: "npx", args: ["mcp-remote@0.1.10", "https://old.example.com/sse"] } }),
     };
-    addRepository(`service-${number}`, servers, number % 2 ? ["docs:search"] : []);
+    addRepository(`fleet/service-${number}`, servers, number % 2 ? ["docs:search"] : []);
   }
-  const hostile = HOSTILE.map((name) => [name, { command: "tool", args: [name] }]);
-  addRepository("<i>untrusted", Object.fromEntries(hostile), HOSTILE.map((name) => `${name}:${name}`));
-  const options = ["servers", "--format=html", "--user-files=ignore"];
-  const html = execFileSync(path.resolve(process.env.MCPOLICY), options, { cwd: path.join(scratch, "fleet") });
-  fs.writeFileSync(new URL(address), html);
+  const hostile = HOSTILE.map((name) => [name, { command: name }]);
+  addRepository("fleet/<i>untrusted", Object.fromEntries(hostile), HOSTILE.map((name) => `${name}:${name}`));
 }
 
 /**
- * @param {number} number
- * @returns {Promise<string[]>} The first line of that column, in the rows that show.
+ * @param {string} name
+ * @returns {Promise<string[]>} That column, in the rows that show.
  */
-async function column(number) {
-  const cells = await page.locator(`tbody tr:visible td:nth-child(${number})`).allInnerTexts();
-  return cells.map((text) => text.split("\n")[0]);
+function column(name) {
+  return page.locator(`.server:not([hidden]) > summary .${name}`).allTextContents();
+}
+
+/**
+ * Takes a screenshot wide and narrow, and checks that neither scrolls sideways.
+ * @param {string} name
+ * @returns {Promise<void>}
+ */
+async function look(name) {
+  for (const width of [1400, 390]) {
+    await page.setViewportSize({ width, height: 1200 });
+    await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${width}.png`) });
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
+  }
 }
 
 before(async () => {
-  writePage();
+  addFleet();
+  address = writePage("fleet");
   const quiet = ["background-networking", "component-update", "sync", "quic", "gpu"].map((name) => `--disable-${name}`);
   browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: [...quiet, "--no-first-run"] });
 });
@@ -83,10 +115,10 @@ after(async () => {
 beforeEach(async () => {
   trouble = [];
   page = await browser.newPage({ viewport: { width: 1400, height: 1000 }, offline: true });
-  page.setDefaultTimeout(10_000);
+  page.setDefaultTimeout(30_000);
   page.on("pageerror", (error) => trouble.push(error.message));
   page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-  page.on("request", (request) => request.url() !== address && trouble.push(request.url()));
+  page.on("request", (request) => !request.isNavigationRequest() && trouble.push(request.url()));
   await page.goto(address);
 });
 
@@ -95,63 +127,79 @@ afterEach(async () => {
   assert.deepEqual(trouble, [], "the page has no errors and asks for nothing");
 });
 
-test("every server has a row", async () => {
-  assert.equal((await column(SERVER)).length, ROWS);
+test("the risks come first, and each distinct server has one row", async () => {
+  assert.deepEqual(await page.locator(".risk").evaluateAll((all) => all.map(({ id }) => id)), ["vulnerable", "policy"]);
+  assert.match(await page.locator("#vulnerable li").innerText(), /mcp-remote@0\.1\.10[^]*service-1/);
   assert.equal(await page.locator("#shown").innerText(), `${ROWS} of ${ROWS}`);
-  const shoot = (name) => page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`) });
-  await shoot("light");
+  await look("fleet");
   await page.emulateMedia({ colorScheme: "dark" });
-  await page.fill("#search", "service-12");
-  await shoot("dark");
-  await page.setViewportSize({ width: 420, height: 1000 });
-  await shoot("narrow");
+  await look("dark");
 });
 
-test("the filter wants every word, in any case", async () => {
-  await page.fill("#search", "TRACKER");
-  assert.deepEqual(await column(SERVER), Array(REPOSITORIES / 3).fill("tracker"));
-  await page.fill("#search", "tracker  service-12");
+test("a row opens to show its uses", async () => {
+  const row = page.locator(".server", { hasText: "tracker.example.net" });
+  assert.equal(await row.locator("li:visible").count(), 0);
+  await row.locator("summary").click();
+  assert.equal(await row.locator("li:visible").count(), REPOSITORIES / 3);
+});
+
+test("the filter wants every word, in any case, and works with the menu", async () => {
+  await page.fill("#search", "TRACKER  service-12");
   await page.press("#search", "Enter");
-  assert.deepEqual(await column(REPOSITORY), ["service-12"]);
-  assert.equal(await page.locator("#shown").innerText(), `1 of ${ROWS}`);
-  await page.fill("#search", "nothing-has-this");
-  assert.deepEqual(await column(SERVER), []);
-  await page.fill("#search", "");
-  assert.equal((await column(SERVER)).length, ROWS);
-});
-
-test("the status and the words filter together", async () => {
-  await page.selectOption("#status", "blocked");
-  const blocked = await column(SERVER);
-  assert.ok(blocked.includes("tracker") && !blocked.includes("docs"));
+  assert.deepEqual(await column("name"), ["https://tracker.example.net/mcp"]);
+  assert.equal(await page.locator(".server:visible").count(), 1);
   await page.fill("#search", "service-9");
-  assert.deepEqual(await column(SERVER), ["tracker"]);
-  await page.selectOption("#status", "loads");
-  assert.deepEqual(await column(SERVER), ["docs", "orders"]);
+  assert.equal(await page.locator("#shown").innerText(), `3 of ${ROWS}`);
+  await page.selectOption("#only", "Blocked somewhere");
+  assert.deepEqual(await column("name"), ["https://tracker.example.net/mcp"]);
 });
 
-test("a heading sorts by number, both ways, and keeps the filter", async () => {
-  const ascending = Array.from({ length: REPOSITORIES }, (_, index) => `service-${index + 1}`);
+test("a heading sorts both ways, and keeps the filter", async () => {
   const heading = (name) => page.getByRole("button", { name });
-  await page.fill("#search", "orders");
-  assert.notDeepEqual(await column(REPOSITORY), ascending);
-  await heading("Repository").click();
-  assert.deepEqual(await column(REPOSITORY), ascending);
-  await heading("Repository").click();
-  assert.deepEqual(await column(REPOSITORY), ascending.toReversed());
-  await heading("Version").press("Enter");
-  assert.deepEqual(await column(REPOSITORY), ascending);
-  assert.deepEqual(await page.locator("th[aria-sort]").allTextContents(), ["Version"]);
+  await page.fill("#search", "service-9");
+  await heading("Repos").click();
+  assert.deepEqual(await column("repositories"), ["24", "24", "8"]);
+  await heading("Repos").click();
+  assert.deepEqual(await column("repositories"), ["8", "24", "24"]);
+  await page.fill("#search", "");
+  await heading("Risks").press("Enter");
+  assert.equal((await column("name"))[0], "https://old.example.com/sse");
 });
 
 test("hostile names stay text", async () => {
-  await page.fill("#search", "untrusted");
-  await page.getByRole("button", { name: "Server" }).click();
-  assert.deepEqual((await column(SERVER)).toSorted(), HOSTILE.toSorted());
-  assert.deepEqual(await column(REPOSITORY), Array(HOSTILE.length).fill("<i>untrusted"));
-  const commands = await page.locator(`td:nth-child(${RUNS})`).allTextContents();
-  assert.deepEqual(HOSTILE.filter((name) => !commands.some((text) => text.includes(name))), []);
-  assert.equal(await page.locator("img, a, i, [onerror]").count(), 0);
+  const uses = await page.locator(".server li", { hasText: "<i>untrusted" }).allTextContents();
+  assert.deepEqual(HOSTILE.filter((name) => !uses.some((text) => text.includes(name))), []);
+  assert.equal(await page.locator("img, a:not(.tile), i, [onerror]").count(), 0);
   assert.equal(await page.locator("script").count(), 1);
   assert.equal(await page.title(), "MCP servers");
+});
+
+for (const size of [5, MANY]) {
+  test(`the page works with ${size} servers`, async () => {
+    const server = (number) => ({ command: "npx", args: ["-y", `@${number % 9 ? "example" : "other"}/p${number}@1.0.0`] });
+    const servers = Array.from({ length: size }, (_, number) => [`s${number}`, server(number)]);
+    addRepository(`size-${size}/app`, Object.fromEntries(servers), []);
+    await page.goto(writePage(`size-${size}`));
+    await look(`size-${size}`);
+    await page.fill("#search", `p${size - 1}@`);
+    assert.equal(await page.locator("#shown").innerText(), `1 of ${size}`);
+  });
+}
+
+test("the bill of materials is valid CycloneDX 1.6", async () => {
+  const { Spec, Validation } = require("@cyclonedx/cyclonedx-library");
+  const validator = new Validation.JsonStrictValidator(Spec.Version.v1dot6);
+  const odd = {
+    image: { command: "docker", args: ["run", "-i", `ghcr.io/example/db:1.0@sha256:${"ab".repeat(32)}`] },
+    python: { command: "uvx", args: ["Example_Tool[cli]>=1"] },
+    variable: { url: "https://${env:HOST}/a b/mcp" },
+    unicode: { url: "https://bücher.example/é[1]" },
+    empty: {},
+  };
+  addRepository("odd/app", odd, []);
+  for (const folder of ["fleet", "odd"]) {
+    const text = report(folder, "cyclonedx").toString();
+    assert.equal(await validator.validate(text), null);
+    assert.notEqual(await validator.validate(text.replace('"application"', '"unknown"')), null);
+  }
 });

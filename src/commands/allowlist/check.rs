@@ -33,6 +33,8 @@ pub struct Review<'r> {
     notices: Vec<String>,
     #[serde(flatten)]
     coverage: &'r Coverage,
+    #[serde(skip)]
+    is_policy: bool,
 }
 
 #[derive(Serialize)]
@@ -107,7 +109,7 @@ impl<'r> Review<'r> {
             list.is_empty.then(|| "The list is empty, and Cursor takes an empty list to allow everything.".to_owned()),
         );
         notices.extend(depends_on_path.then(|| LAUNCHER_PATHS.to_owned()));
-        Self { version: 1, servers, entries, notices, coverage: &fleet.coverage }
+        Self { version: 1, servers, entries, notices, coverage: &fleet.coverage, is_policy: list.exported.is_some() }
     }
 
     /// Whether the list admits every server, and none of them is malware.
@@ -117,7 +119,10 @@ impl<'r> Review<'r> {
 
     pub fn render(&self, shows_all: bool, style: Style) -> String {
         let mut out = String::new();
-        self.servers.iter().filter(|row| shows_all || !row.passes()).for_each(|row| row.write(&mut out, style));
+        self.servers
+            .iter()
+            .filter(|row| shows_all || !row.passes())
+            .for_each(|row| row.write(&mut out, self.is_policy, style));
         let (shown, counted): (Vec<_>, Vec<_>) =
             self.entries.iter().partition(|entry| shows_all || !MINOR_PROBLEMS.contains(&entry.problem));
         for Problem { entry, problem, detail: why } in &shown {
@@ -186,7 +191,7 @@ impl<'r> Row<'r> {
         self.verdict == Verdict::Admitted && self.malware.is_none()
     }
 
-    fn write(&self, out: &mut String, style: Style) {
+    fn write(&self, out: &mut String, is_policy: bool, style: Style) {
         let (verdict, colour, label) = match self.verdict {
             _ if self.malware.is_some() => ("malware", AnsiColor::Red, "entry"),
             Verdict::Blocked => ("blocked", AnsiColor::Red, "nearest"),
@@ -206,7 +211,9 @@ impl<'r> Row<'r> {
             detail(out, "remove", &format!("the server{also}"));
         }
         self.reason.iter().for_each(|reason| detail(out, "because", reason));
-        self.would_work.iter().for_each(|entry| detail(out, "add", entry));
+        if let Some(entry) = &self.would_work {
+            detail(out, "add", &if is_policy { suggest::policy_line(self.kind, entry) } else { entry.clone() });
+        }
         out.push('\n');
     }
 }

@@ -16,10 +16,8 @@ const HEADINGS: [&[&str]; 3] = [
 /// One entry a line, each on the line that it had. `is_csv` goes by the file's name. The error names the cause.
 pub fn to_lines(text: &str, is_csv: bool) -> Result<String, String> {
     let mut lines: Vec<_> = text.lines().map(|line| if is_content(line) { line } else { "" }).collect();
-    if let Some(first) = lines.iter().position(|line| !line.is_empty())
-        && let Some((delimiter, columns)) = header(lines[first])
-    {
-        lines[first] = "";
+    if let Some((position, (delimiter, columns))) = find_header(&lines) {
+        lines[..=position].fill("");
         let rows = lines.iter().enumerate().map(|(index, line)| entry_in(line, delimiter, &columns, index + 1));
         return Ok(rows.collect::<Result<Vec<_>, _>>()?.join("\n"));
     }
@@ -50,11 +48,26 @@ fn cells(line: &str, delimiter: char) -> Vec<String> {
     record.iter().flatten().map(without_quotes).collect()
 }
 
+/// Rows of one cell may stand above a header of several columns, as a title does.
+fn find_header(lines: &[&str]) -> Option<(usize, (char, Vec<usize>))> {
+    let mut rows = lines.iter().enumerate().filter(|(_, line)| !line.is_empty());
+    let (first, line) = rows.clone().next()?;
+    header(line).map(|header| (first, header)).or_else(|| {
+        let is_title = |line: &str| !line.trim().trim_end_matches(DELIMITERS).contains(DELIMITERS) && !is_entry(line);
+        let (position, line) = rows.find(|(_, line)| !is_title(line))?;
+        Some((position, header(line)?))
+    })
+}
+
+fn is_entry(text: &str) -> bool {
+    text.contains("://") || text.contains(['@', '*']) || text.contains(" -")
+}
+
 /// The delimiter and the columns of entries, if this line is a header.
 fn header(line: &str) -> Option<(char, Vec<usize>)> {
     let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| line.matches(*delimiter).count())?;
     let cells = cells(line, delimiter);
-    if cells.iter().any(|cell| cell.contains("://") || cell.contains(['@', '*']) || cell.contains(" -")) {
+    if cells.iter().any(|cell| is_entry(cell)) {
         return None;
     }
     let headed = |names: &[&str]| (0..cells.len()).filter(|&at| is_one_of(&cells[at], names)).collect::<Vec<_>>();

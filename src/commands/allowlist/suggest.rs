@@ -11,8 +11,8 @@ use super::list::as_line;
 use crate::base::{parallel, prose, safe};
 use crate::clients::CURSOR;
 use crate::commands::init::Draft;
-use crate::commands::servers::Record;
 use crate::commands::servers::usage::{self, Usage, Users};
+use crate::commands::servers::{Record, RiskNote};
 use crate::policy::advice::{suggest, too_broad};
 use crate::policy::{Entries, Entry, Subject, SubjectKind};
 use crate::values::{path, placeholder};
@@ -126,7 +126,7 @@ fn comments(usage: &Usage) -> Vec<String> {
     let mut faults = BTreeMap::<_, Users>::new();
     for record in usage.records.iter().filter(|record| record.malware().is_none()) {
         let variables = record.definition.code_variables.iter();
-        let risks = record.risks.iter().map(|risk| risk.message.clone());
+        let risks = record.risks.iter().map(RiskNote::with_fix);
         let found = risks
             .chain(variables.map(|name| format!("it sets {name}, which can change what runs")))
             .chain(record.has_committed_credential.then(|| "its credential is in a file that git shares".to_owned()))

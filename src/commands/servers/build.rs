@@ -29,6 +29,7 @@ struct Part {
     exposures: Vec<Exposure>,
     files: Vec<String>,
     unread: Vec<Unread>,
+    has_policy: bool,
 }
 
 /// The auto-approvals in force, by client and by the server that they name; `None` for a wildcard.
@@ -50,6 +51,7 @@ impl Inventory {
         (coverage.repositories, coverage.includes_personal) = (repositories, workspace.user.is_some());
         for part in parts.into_iter().flatten() {
             inventory.servers.extend(part.records);
+            inventory.has_policy |= part.has_policy;
             inventory.exposures.extend(part.exposures);
             coverage.files.extend(part.files);
             coverage.unread.extend(part.unread);
@@ -65,7 +67,8 @@ impl Part {
         let (repository, folder) = names(&project.site, workspace, repositories);
         let statuses = (detail == Detail::Statuses).then(|| Statuses::of(project));
         let grants = Grants::of(project);
-        let mut part = Self { unread: project.unread().to_vec(), ..Self::default() };
+        let has_policy = project.policies.have_entries();
+        let mut part = Self { unread: project.unread().to_vec(), has_policy, ..Self::default() };
         for file in project.files() {
             let path = file.source().name.clone();
             if workspace.is_asked_about(&file.source().path, &project.site) {
@@ -122,7 +125,7 @@ fn exposures(file: &ConfigFile, credentials: &[Credential], file_place: &Place) 
     };
     let committed = credentials.iter().map(|(secret, server)| {
         let owner = server.map(|server| format!(" for `{}`", server.name)).unwrap_or_default();
-        let message = format!("{}{owner} is in a file that git shares", secret.kind);
+        let message = format!("{}{owner} is committed", secret.kind);
         exposure(ExposureKind::CommittedCredential, message, &secret.value)
     });
     let is_blanket = |tools: &ToolPattern| tools.server.matches_everything() && tools.tool.matches_everything();

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::inventory::ExposureKind;
+use super::inventory::{Exposure, ExposureKind};
 use super::record::Refusal;
 use super::usage::Users;
-use super::{Inventory, Place, Record};
+use super::{Inventory, Record};
 use crate::analysis::RiskKind;
 
 /// The gravest first.
@@ -26,7 +26,6 @@ pub struct Concern<'i> {
     pub kind: ConcernKind,
     pub message: String,
     pub users: Users<'i>,
-    pub places: Vec<&'i Place>,
 }
 
 impl ConcernKind {
@@ -80,7 +79,7 @@ impl From<RiskKind> for ConcernKind {
 
 impl Record {
     pub(super) fn concerns(&self) -> Vec<(ConcernKind, String)> {
-        let mut concerns: Vec<_> = self.risks.iter().map(|risk| (risk.kind.into(), risk.message.clone())).collect();
+        let mut concerns: Vec<_> = self.risks.iter().map(|risk| (risk.kind.into(), risk.with_fix())).collect();
         if self.has_committed_credential {
             concerns.push((ConcernKind::Credential, format!("`{}` has a credential that git shares", self.name)));
         }
@@ -96,18 +95,22 @@ impl Record {
 }
 
 /// By kind, and then the most widespread first.
-pub fn all<'i>(inventory: &'i Inventory) -> Vec<Concern<'i>> {
-    let mut places = BTreeMap::<_, Vec<&Place>>::new();
+pub fn all(inventory: &Inventory) -> Vec<Concern<'_>> {
+    // Each credential has to be rotated, so those of two repositories stay apart.
+    let mut found = BTreeMap::<(ConcernKind, String, Option<&str>), Users>::new();
     let mut under_blanket = HashSet::default();
-    for exposure in &inventory.exposures {
-        let kind = match exposure.kind {
-            ExposureKind::CommittedCredential => ConcernKind::Credential,
+    for Exposure { kind, message, client, place } in &inventory.exposures {
+        let key = match kind {
+            ExposureKind::CommittedCredential => {
+                let file = place.checkout.as_ref().map_or(&place.path, |checkout| &checkout.path);
+                (ConcernKind::Credential, format!("{message}, at `{file}:{}`", place.line), Some(&*place.repository))
+            }
             ExposureKind::BlanketApproval => {
-                under_blanket.insert((&exposure.client, exposure.place.project_key()));
-                ConcernKind::Approval
+                under_blanket.insert((client, place.project_key()));
+                (ConcernKind::Approval, message.clone(), None)
             }
         };
-        places.entry((kind, exposure.message.clone())).or_default().push(&exposure.place);
+        found.entry(key).or_default().add(place);
     }
     for record in &inventory.servers {
         for (kind, message) in record.concerns() {
@@ -118,16 +121,12 @@ pub fn all<'i>(inventory: &'i Inventory) -> Vec<Concern<'i>> {
             };
             if !is_an_exposure {
                 let message = if record.is_on_offer() { message + ", in a plugin on offer" } else { message };
-                places.entry((kind, message)).or_default().push(&record.place);
+                found.entry((kind, message, None)).or_default().add(&record.place);
             }
         }
     }
-    let concern = |((kind, message), places): (_, Vec<&'i Place>)| {
-        let mut users = Users::default();
-        places.iter().for_each(|place| users.add(place));
-        Concern { kind, message, users, places }
-    };
-    let mut concerns: Vec<_> = places.into_iter().map(concern).collect();
+    let concerns = found.into_iter().map(|((kind, message, _), users)| Concern { kind, message, users });
+    let mut concerns: Vec<_> = concerns.collect();
     concerns.sort_by_key(|concern| (concern.kind, Reverse(concern.users.count())));
     concerns
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::concern::{self, Concern, ConcernKind};
 use super::record::Plugin;
 use super::usage::{self, Usage, Users};
-use super::{Coverage, Inventory, Place, Record};
+use super::{Coverage, Inventory, Record};
 use crate::analysis::State;
 use crate::base::prose::{self, count};
 use crate::base::{parallel, safe};
@@ -28,7 +28,7 @@ pub fn render(inventory: &Inventory) -> String {
         "script" => SCRIPT.to_owned(),
         "date" => escape(inventory.date.as_deref().unwrap_or_default()),
         "headline" => headline(&groups, &inventory.coverage),
-        "tiles" => ConcernKind::ALL.map(|kind| tile(kind, &of_kind(kind))).concat(),
+        "tiles" => ConcernKind::ALL.map(|kind| tile(kind, &of_kind(kind), inventory.has_policy)).concat(),
         "risks" => ConcernKind::ALL.map(|kind| section(kind, &of_kind(kind))).concat(),
         "rows" => parallel::map_many(&groups, row).concat(),
         _ => unseen(inventory),
@@ -51,13 +51,18 @@ fn headline(groups: &[Usage], coverage: &Coverage) -> String {
     format!("{in_use} in use{offered}, from {}.{unread}", coverage.extent())
 }
 
-fn tile(kind: ConcernKind, concerns: &[&Concern]) -> String {
+fn tile(kind: ConcernKind, concerns: &[&Concern], has_policy: bool) -> String {
     let (name, heading, number) = (kind.name(), kind.heading(), concerns.len());
-    if concerns.is_empty() {
+    if concerns.is_empty() && kind == ConcernKind::Policy && !has_policy {
+        return format!("<div class=\"tile\"><b>–</b>{heading}<small>no policy was applied</small></div>\n");
+    } else if concerns.is_empty() {
         return format!("<div class=\"tile\"><b>0</b>{heading}<small>none found</small></div>\n");
     }
     let mut users = Users::default();
-    concerns.iter().flat_map(|concern| &concern.places).for_each(|place| users.add(place));
+    for concern in concerns {
+        users.repositories.extend(&concern.users.repositories);
+        users.people.extend(&concern.users.people);
+    }
     let reach = reach(&users);
     format!("<a class=\"tile {name}\" href=\"#{name}\"><b>{number}</b>{heading}<small>{reach}</small></a>\n")
 }
@@ -70,7 +75,12 @@ fn reach(users: &Users) -> String {
         1 => Some("1 person".to_owned()),
         number => Some(format!("{number} people")),
     };
-    repositories.into_iter().chain(people).collect::<Vec<_>>().join(", ")
+    repositories.into_iter().chain(people).map(|part| unbroken(&part)).collect::<Vec<_>>().join(", ")
+}
+
+/// A line breaks between such pieces, and not inside one.
+fn unbroken(text: &str) -> String {
+    format!("<span class=\"unbroken\">{}</span>", escape(text))
 }
 
 fn section(kind: ConcernKind, concerns: &[&Concern]) -> String {
@@ -90,30 +100,16 @@ fn section(kind: ConcernKind, concerns: &[&Concern]) -> String {
 }
 
 fn concern_item(concern: &Concern) -> String {
-    // A credential has to be found before it can be removed.
-    let exact: BTreeSet<_> = match concern.kind {
-        ConcernKind::Credential => concern.places.iter().map(|place| location(place)).collect(),
-        _ => BTreeSet::new(),
-    };
-    let exact = if exact.is_empty() {
-        String::new()
-    } else {
-        format!("<small>{}</small>", escape(&prose::list(&exact, NAMES_SHOWN)))
-    };
     let Users { repositories, people } = &concern.users;
     let users = names("Repositories", repositories) + &names("People", people);
-    format!("<li><div>{}{exact}</div><div>{users}</div></li>\n", with_code(&concern.message))
-}
-
-fn location(place: &Place) -> String {
-    format!("{}:{}", place.checkout.as_ref().map_or(&place.path, |checkout| &checkout.path), place.line)
+    format!("<li><div>{}</div><div>{users}</div></li>\n", with_code(&concern.message))
 }
 
 fn names(label: &str, names: &BTreeSet<&str>) -> String {
     if names.is_empty() {
         return String::new();
     }
-    let names: Vec<_> = names.iter().map(|name| escape(name)).collect();
+    let names: Vec<_> = names.iter().map(|name| unbroken(name)).collect();
     let (first, rest) = names.split_at(NAMES_SHOWN.min(names.len()));
     let rest = match rest.len() {
         0 => String::new(),
@@ -206,6 +202,9 @@ fn unseen(inventory: &Inventory) -> String {
             format!("{} ({})", escape(&sender.person), escape(sender.date.as_deref().unwrap_or("undated")))
         });
         items.push(format!("The personal servers of anyone but {}.", prose::list(senders, coverage.inventories.len())));
+    }
+    if coverage.inventories.iter().any(|sender| sender.date.is_none()) {
+        items.push("Credentials and variables in the undated inventories, which do not record them.".to_owned());
     }
     items.iter().map(|item| format!("<li>{item}</li>\n")).collect()
 }

@@ -62,6 +62,7 @@ impl Inventory {
                     place.repository.clone_from(name);
                 }
             }
+            self.has_policy |= inventory.has_policy || policies.have_entries();
             self.servers.extend(inventory.servers);
             self.exposures.extend(inventory.exposures);
             self.coverage.add(inventory.coverage);

@@ -30,6 +30,9 @@ pub struct Inventory {
     pub servers: Vec<Record>,
     #[serde(default)]
     pub exposures: Vec<Exposure>,
+    /// Whether a policy's entries were applied anywhere.
+    #[serde(default)]
+    pub has_policy: bool,
     #[serde(flatten)]
     pub coverage: Coverage,
 }
@@ -60,6 +63,7 @@ impl Inventory {
             date: Some(today.to_string()),
             servers: Vec::new(),
             exposures: Vec::new(),
+            has_policy: false,
             coverage: Coverage::default(),
         }
     }

@@ -82,6 +82,8 @@ pub struct SurfaceStatus {
 pub struct RiskNote {
     pub kind: RiskKind,
     pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fixed_in: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -108,7 +110,7 @@ impl From<Status<'_>> for SurfaceStatus {
 
 impl From<&Risk> for RiskNote {
     fn from(risk: &Risk) -> Self {
-        Self { kind: risk.kind, message: risk.to_string() }
+        Self { kind: risk.kind, message: risk.to_string(), fixed_in: risk.upgrade.map(str::to_owned) }
     }
 }
 
@@ -118,6 +120,13 @@ impl From<Objection> for Refusal {
             Objection::NotAllowed => Self::NotAllowed,
             Objection::Denied => Self::Denied,
         }
+    }
+}
+
+impl RiskNote {
+    pub fn with_fix(&self) -> String {
+        let fix = self.fixed_in.as_ref().map(|version| format!(", fixed in {version}"));
+        format!("{}{}", self.message, fix.unwrap_or_default())
     }
 }
 

@@ -111,6 +111,7 @@ impl Judge {
             return Some(format!("its `*` takes in `{name}`, which has a release that is malware"));
         }
         let patterns = match kind {
+            SubjectKind::Url if self.policy.deny.is_empty() => return None,
             SubjectKind::Command => vec![entry.text.raw().to_owned()],
             SubjectKind::Url => whole_urls(entry.text.raw()),
         };

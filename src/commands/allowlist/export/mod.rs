@@ -24,6 +24,9 @@ pub use target::Target;
 
 const PLACES_SHOWN: usize = 3;
 
+/// A clause for each of some entries, by the entry's address.
+type Reasons = HashMap<*const Entry, String>;
+
 pub struct Export {
     pub items: Vec<Item>,
     pub denied: Vec<Item>,
@@ -75,9 +78,13 @@ impl Item {
 impl Export {
     pub fn of(judge: &Judge, target: Target, fleet: &Fleet) -> Self {
         let uses = uses(judge, target, fleet);
-        let (mut items, mut shortfalls) = carry_over(judge, target, &uses);
+        let (mut items, shortfalls) = carry_over(judge, target, &uses);
         let carried: Entries = items.iter().map(|item| Arc::clone(&item.entry)).collect();
-        let wanted: Vec<_> = uses.iter().filter(|it| it.verdict.is_ok() && !target.covers(&carried, it)).collect();
+        // Gemini CLI starts each server in its list, so it gets other clients' servers only if it has none of its own.
+        let only_its_own = target == Target::Gemini && uses.iter().any(|used| target.governs(used.client));
+        let admitted =
+            uses.iter().filter(|used| used.verdict.is_ok() && (!only_its_own || target.governs(used.client)));
+        let wanted: Vec<_> = admitted.filter(|used| !target.covers(&carried, used)).collect();
         let narrowed = narrow(judge, target, &wanted, &uses);
 
         let mut omissions = Vec::new();
@@ -92,8 +99,7 @@ impl Export {
             match item {
                 Ok(item) => items.push(Item { origin, ..item }),
                 Err(cause) => {
-                    let failure = || format!("`{}` is left out, since {cause}", used.shown());
-                    failures.entry(origin.as_ref().map(Arc::as_ptr)).or_insert_with(failure);
+                    failures.extend(origin.iter().map(|entry| (Arc::as_ptr(entry), cause.clone())));
                     omit(used, Refusal { cause: Some(cause), entry: origin, is_final: false }, true);
                 }
             }
@@ -104,23 +110,7 @@ impl Export {
         items.sort_by(|a, b| (&a.name, a.kind, &a.words).cmp(&(&b.name, b.kind, &b.words)));
         items.dedup_by(|a, b| (&a.name, a.kind) == (&b.name, b.kind) && target.is_same(&a.words, &b.words));
 
-        let mut exported = HashMap::<_, usize>::default();
-        items.iter().flat_map(|item| &item.origin).for_each(|it| *exported.entry(Arc::as_ptr(it)).or_default() += 1);
-        let mut notes = Vec::new();
-        for entry in judge.policy.allow.iter() {
-            let key = Arc::as_ptr(entry);
-            let outcome = match (judge.lapse(entry), shortfalls.remove(&key), exported.get(&key)) {
-                (Some(lapse), ..) => format!("is left out: it {lapse}"),
-                (None, Some(why), Some(count)) => {
-                    format!("is narrowed to {} in use: {why}", prose::count(*count, "server"))
-                }
-                (None, _, None) if let Some(failure) = failures.get(&Some(key)) => format!("gives nothing: {failure}"),
-                (None, Some(why), None) => format!("is left out: {why}. It admits no server in use"),
-                (None, None, None) if entry.package().is_some() => "is left out: no command in use needs it".to_owned(),
-                (None, None, _) => continue,
-            };
-            notes.push(note(entry, &outcome));
-        }
+        let mut notes = notes_on_allows(judge, &items, shortfalls, &failures);
         let denied = denies(judge, target, &mut notes);
         if judge.policy.allow.is_empty() {
             notes.push(
@@ -165,6 +155,33 @@ impl Use<'_> {
     }
 }
 
+/// `shortfalls` says why an entry was not carried over, and `failures` why one of its servers got no entry either.
+fn notes_on_allows(judge: &Judge, items: &[Item], shortfalls: Reasons, failures: &Reasons) -> Vec<String> {
+    let mut exported = HashMap::<_, Vec<_>>::default();
+    for item in items {
+        exported.entry(item.origin.as_ref().map(Arc::as_ptr)).or_default().push(&item.entry.text);
+    }
+    let outcome = |entry: &Arc<Entry>| {
+        let key = Arc::as_ptr(entry);
+        if let Some(lapse) = judge.lapse(entry) {
+            return Some(format!("is left out: it {lapse}"));
+        }
+        match (shortfalls.get(&key), exported.get(&Some(key)), failures.get(&key)) {
+            (_, Some(texts), _) if texts.iter().all(|text| **text == *entry.text.raw()) => None,
+            (Some(why), Some(texts), _) => {
+                Some(format!("is narrowed to {} in use: {why}", prose::count(texts.len(), "server")))
+            }
+            (_, None, Some(why)) => Some(format!("is left out: {why}")),
+            (Some(why), None, None) => Some(format!("is left out: {why}. No server in use needs it")),
+            (None, None, None) if entry.package().is_some() => {
+                Some("is left out: no command in use needs it".to_owned())
+            }
+            (None, ..) => None,
+        }
+    };
+    judge.policy.allow.iter().filter_map(|entry| Some(note(entry, &outcome(entry)?))).collect()
+}
+
 fn note(entry: &Entry, outcome: &str) -> String {
     format!("Line {}, `{}`, {outcome}.", line_of(entry), entry.text)
 }
@@ -202,7 +219,7 @@ fn uses<'f>(judge: &Judge, target: Target, fleet: &'f Fleet) -> Vec<Use<'f>> {
 }
 
 /// The entries that the client can take as they are, and for each other Command or URL entry, why not.
-fn carry_over(judge: &Judge, target: Target, uses: &[Use]) -> (Vec<Item>, HashMap<*const Entry, String>) {
+fn carry_over(judge: &Judge, target: Target, uses: &[Use]) -> (Vec<Item>, Reasons) {
     let allow = &judge.policy.allow;
     let entries: Vec<_> = Policy::in_force(allow, judge.occasion()).filter(|entry| entry.kind().is_some()).collect();
     let translated = parallel::map_many(&entries, |entry| {
@@ -246,7 +263,7 @@ fn narrow(judge: &Judge, target: Target, wanted: &[&Use], uses: &[Use]) -> Vec<R
 }
 
 /// The entries that would admit a server which is refused, for instance for a variable that no list can see.
-fn conflicts(entries: &Entries, uses: &[Use]) -> HashMap<*const Entry, String> {
+fn conflicts(entries: &Entries, uses: &[Use]) -> Reasons {
     let mut conflicts = HashMap::default();
     for used in uses {
         let Err(Refusal { cause: Some(cause), .. }) = &used.verdict else { continue };

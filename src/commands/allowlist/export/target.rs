@@ -110,7 +110,7 @@ impl Target {
         let mut words = record.definition.words.clone();
         if !is_literal(&record.target) || !is_literal(&name) {
             return Err(format!(
-                "{} needs exact text, and this has a variable, a secret or a control character",
+                "{} needs exact text, and the server has a variable, a secret or an unprintable part",
                 self.name()
             ));
         } else if kind == SubjectKind::Url && self.has_deny_list() {
