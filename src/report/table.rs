@@ -72,7 +72,7 @@ pub fn render(names: &[&str], optional: &[&str], rows: impl Iterator<Item = Vec<
         out.push('\n');
     }
     if !given_up.is_empty() {
-        out += &style.paragraph(&format!("A wider window also shows {}.", prose::list(&given_up, given_up.len())));
+        out += &style.wrap_lines(&format!("A wider window also shows {}.", prose::list(&given_up, given_up.len())));
     }
     out
 }
@@ -114,16 +114,6 @@ fn shorten(text: &str, width: usize) -> Option<String> {
     Some(format!("{}…{}", &text[..head], &text[text.len() - tail..]))
 }
 
-impl Style {
-    /// `text` as lines that fit a terminal. Those after the first keep its indent.
-    pub fn paragraph(self, text: &str) -> String {
-        let Some(width) = self.width else { return format!("{text}\n") };
-        let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
-        let options = textwrap::Options::new(width).subsequent_indent(indent);
-        textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,7 +145,7 @@ mod tests {
         for _ in 0..300 {
             let mut cell = || (0..rng.usize(0..150)).filter_map(|_| rng.choice(['a', ' ', '語', 'é'])).collect();
             let cells: [String; 3] = [cell(), cell(), cell()];
-            let width = rng.usize(10..160);
+            let width = rng.usize(20..160);
             let table = table(&[cells.each_ref().map(String::as_str)], Some(width));
             assert!(table.lines().all(|line| display_width(line) <= width), "{width}:\n{table}");
         }

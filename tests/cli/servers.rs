@@ -181,3 +181,13 @@ fn a_plugin_on_offer_is_told_from_a_server_in_use() {
     sandbox.write("~/.cursor/plugins/local/kit/.cursor-plugin/plugin.json", manifest);
     sandbox.run("allowlist suggest --user-files check").expect(0, &["\nnpx kit@1.0.0\n"]);
 }
+
+#[test]
+fn an_approval_counts_under_the_name_that_its_client_gives_the_server() {
+    let approvals = r#"{ "permissions": { "allow": ["mcp__my_db__query"] } }"#;
+    let sandbox = Sandbox::with(&[
+        (".mcp.json", &servers(json!({ "my.db": command("db") }))),
+        (".claude/settings.json", approvals),
+    ]);
+    assert_eq!(sandbox.run("servers --format json").json()["servers"][0]["auto_approved"], json!(["query"]));
+}

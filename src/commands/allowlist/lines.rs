@@ -20,5 +20,5 @@ pub fn heading(out: &mut String, verdict: &str, colour: anstyle::Style, server: 
 }
 
 pub fn paragraphs(remarks: &[String], style: Style) -> String {
-    safe::without_commands(remarks.iter().map(|remark| style.paragraph(&safe::line(remark))).collect())
+    safe::without_commands(remarks.iter().map(|remark| style.wrap_lines(&safe::line(remark))).collect())
 }

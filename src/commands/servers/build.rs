@@ -151,7 +151,7 @@ impl<'p> Grants<'p> {
             project.files().iter().chain(project.surroundings.counterpart.iter().flat_map(|other| other.files()))
         {
             for tools in file.approvals.iter().filter_map(|approval| approval.allowed()) {
-                grants.entry((file.client().id, tools.server.literal())).or_default().push(tools);
+                grants.entry((file.client().id, tools.server_key())).or_default().push(tools);
             }
         }
         Self(grants)
@@ -161,9 +161,9 @@ impl<'p> Grants<'p> {
         if self.0.is_empty() {
             return Vec::new();
         }
-        let name = server.name.raw().to_lowercase();
-        let candidates = [Some(&*name), None].into_iter().filter_map(|name| self.0.get(&(file.client().id, name)));
-        let approved = candidates.flatten().filter(|tools| tools.names_server(&name));
+        let key = ToolPattern::key_of(server.name.raw());
+        let candidates = [Some(&*key), None].into_iter().filter_map(|key| self.0.get(&(file.client().id, key)));
+        let approved = candidates.flatten().filter(|tools| tools.names_server(server.name.raw()));
         let mut tools: Vec<_> = approved.map(|tools| tools.tool_name.clone()).collect();
         tools.sort();
         tools.dedup();

@@ -58,6 +58,6 @@ impl Coverage {
         let lines = summary::unread_lines(&self.unread)
             .chain([format!("Read {}{unread}.", self.extent())])
             .chain(self.unseen_people().map(str::to_owned));
-        safe::without_commands(lines.map(|line| style.paragraph(&line)).collect())
+        safe::without_commands(lines.map(|line| style.wrap_lines(&line)).collect())
     }
 }

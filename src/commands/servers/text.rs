@@ -49,13 +49,13 @@ fn repository(inventory: &Inventory, style: Style) -> Vec<String> {
     let mut projects = inventory.servers.iter().filter(|it| !it.place.is_personal()).map(|it| &it.place.project);
     let is_monorepo = projects.next().is_some_and(|first| projects.any(|project| project != first));
     let reasons = inventory.servers.iter().flat_map(|record| reasons(record, is_monorepo));
-    parts.push(reasons.map(|line| style.paragraph(&safe::line(&line))).collect());
+    parts.push(reasons.map(|line| style.wrap_lines(&safe::line(&line))).collect());
     if !cursors.is_empty() {
         let lines = [
             "The CLI asks before it starts a project's server.",
             "A cloud agent has only those added in the dashboard.",
         ];
-        parts.push(lines.map(|line| style.paragraph(line)).concat());
+        parts.push(lines.map(|line| style.wrap_lines(line)).concat());
     }
     parts
 }
@@ -137,8 +137,8 @@ fn concerns(inventory: &Inventory, style: Style) -> String {
         let mut out = format!("{colour}{}{colour:#}\n", kind.heading());
         let shown = if kind == ConcernKind::Malware { group.len() } else { CONCERNS_SHOWN };
         for concern in group.iter().take(shown) {
-            out += &style.paragraph(&format!("  {}", safe::line(&safe::clip(&concern.message, LONGEST_REASON))));
-            out += &style.paragraph(&format!("    {}", safe::line(&concern.users.describe(NAMES_SHOWN))));
+            out += &style.wrap(&safe::line(&safe::clip(&concern.message, LONGEST_REASON)), "  ", "  ");
+            out += &style.wrap(&safe::line(&concern.users.describe(NAMES_SHOWN)), "    ", "    ");
         }
         if group.len() > shown {
             out += &format!("  and {} more, which `--format html` lists\n", group.len() - shown);
