@@ -7,16 +7,18 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 
 use super::advice::nearest;
+use super::by_ends::ByEnds;
 use super::{Entry, Subject, SubjectKind};
 
 /// Below this many entries, trying each is quicker than building an index.
 const WORTH_AN_INDEX: usize = 32;
+const TOO_MANY_TO_SORT: usize = 256;
 
 #[derive(Default)]
 pub struct Entries {
     all: Vec<Arc<Entry>>,
     by_literal: OnceLock<Option<ByLiteral>>,
-    by_prefix: OnceLock<Vec<(String, usize)>>,
+    by_ends: OnceLock<ByEnds>,
     by_server: OnceLock<nearest::Index>,
 }
 
@@ -34,18 +36,23 @@ struct ByLiteral {
     filed: Vec<Vec<usize>>,
     /// The entries that have no such text, as a network has none.
     unfiled: Vec<usize>,
+    /// For each entry, which of its literals it is filed under.
+    chosen: Vec<Option<usize>>,
 }
 
 impl Entries {
     /// What Cursor's dashboard would say of the entries for which `is_in_force` holds: the first that matches decides.
-    pub fn first_match(&self, subject: &Subject, is_in_force: impl Fn(&Entry) -> bool) -> Match<'_> {
+    pub fn first_match<'e>(&'e self, subject: &Subject, is_in_force: impl Fn(&Entry) -> bool) -> Match<'e> {
         let candidates = self.mentioned_in(|| subject.searchable());
         if let Some(entry) = candidates.iter().find(|entry| is_in_force(entry) && entry.must_match(subject)) {
             return Match::Admitted(entry);
         }
-        let candidates = if subject.has_unknown() { self.starting_like(subject.known_start()) } else { candidates };
-        let mut in_force = candidates.into_iter().filter(|entry| is_in_force(entry));
-        in_force.find_map(|entry| Some(Match::Uncertain(entry, entry.uncertainty(subject)?))).unwrap_or(Match::Blocked)
+        let uncertain = |entry: &'e Arc<Entry>| Some(Match::Uncertain(entry, entry.uncertainty(subject)?));
+        let found = match if subject.has_unknown() { self.fitting(subject, candidates) } else { Some(candidates) } {
+            Some(few) => few.into_iter().filter(|entry| is_in_force(entry)).find_map(uncertain),
+            None => self.all.iter().filter(|entry| is_in_force(entry)).find_map(uncertain),
+        };
+        found.unwrap_or(Match::Blocked)
     }
 
     /// The entry that comes closest to the server that is `shown`, of those that are about the same server.
@@ -71,21 +78,14 @@ impl Entries {
         self.at(found.into_iter().flat_map(|literal| &index.filed[literal]).chain(&index.unfiled).copied())
     }
 
-    /// In order, the entries that could match something which starts with `start` and goes on in an unknown way.
-    fn starting_like(&self, start: &str) -> Vec<&Arc<Entry>> {
-        if self.all.len() < WORTH_AN_INDEX {
-            return self.all.iter().collect();
-        }
-        let sorted = self.by_prefix.get_or_init(|| {
-            let mut sorted: Vec<_> = self.all.iter().map(|entry| entry.fixed_start().to_owned()).zip(0..).collect();
-            sorted.sort_unstable();
-            sorted
-        });
-        let from = |text: &str| &sorted[sorted.partition_point(|(prefix, _)| **prefix < *text)..];
-        let longer = from(start).iter().take_while(|(prefix, _)| prefix.starts_with(start));
-        let heads = start.char_indices().map(|(end, _)| &start[..end]);
-        let shorter = heads.flat_map(|head| from(head).iter().take_while(move |(prefix, _)| prefix == head));
-        self.at(longer.chain(shorter).map(|(_, place)| *place))
+    /// In order, at least the entries that could match a subject with variables. `None` if so many could that trying
+    /// the list from its start is quicker. `mentioned` are those that its text mentions.
+    fn fitting<'e>(&'e self, subject: &Subject, mentioned: Vec<&'e Arc<Entry>>) -> Option<Vec<&'e Arc<Entry>>> {
+        let chosen = &self.by_literal.get()?.as_ref()?.chosen;
+        let index = self.by_ends.get_or_init(|| ByEnds::of(&self.all, chosen));
+        let places: Vec<_> = index.fitting(subject).take(TOO_MANY_TO_SORT).collect();
+        let mentioned = mentioned.into_iter().map(|entry| self.all.element_offset(entry));
+        (places.len() < TOO_MANY_TO_SORT).then(|| self.at(places.into_iter().chain(mentioned.flatten())))
     }
 
     fn at(&self, places: impl Iterator<Item = usize>) -> Vec<&Arc<Entry>> {
@@ -102,17 +102,21 @@ impl ByLiteral {
         let mut sharing = HashMap::<&str, usize>::default();
         choices.iter().flatten().for_each(|literal| *sharing.entry(literal).or_default() += 1);
         let (mut filed, mut unfiled) = (HashMap::<&str, Vec<usize>>::default(), Vec::new());
+        let rarest = |literals: &Vec<&str>| {
+            let usable = (0..literals.len()).filter(|&at| !literals[at].is_empty());
+            usable.min_by_key(|&at| (sharing[literals[at]], std::cmp::Reverse(literals[at].len())))
+        };
+        let chosen: Vec<_> = choices.iter().map(rarest).collect();
         for (place, literals) in choices.iter().enumerate() {
-            let usable = literals.iter().filter(|literal| !literal.is_empty());
-            match usable.min_by_key(|literal| (sharing[*literal], std::cmp::Reverse(literal.len()))) {
-                Some(rarest) => filed.entry(rarest).or_default().push(place),
+            match chosen[place] {
+                Some(at) => filed.entry(literals[at]).or_default().push(place),
                 None => unfiled.push(place),
             }
         }
         let (literals, filed): (Vec<_>, Vec<_>) = filed.into_iter().unzip();
         let mut builder = AhoCorasick::builder();
         builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
-        Some(Self { literals: builder.build(literals).ok()?, filed, unfiled })
+        Some(Self { literals: builder.build(literals).ok()?, filed, unfiled, chosen })
     }
 }
 
@@ -159,7 +163,8 @@ mod tests {
             let entry = |_| Arc::new(Entry::of_kind(kind, &Text::detached(&random(&mut rng, kind, "*"))));
             let entries: Entries = (0..WORTH_AN_INDEX).map(entry).collect();
             for _ in 0..50 {
-                let subject = Subject::new(kind, &random(&mut rng, kind, "${env:A}"), &CURSOR);
+                let variable = if rng.bool() { "${env:A}" } else { "${workspaceFolder}" };
+                let subject = Subject::new(kind, &random(&mut rng, kind, variable), &CURSOR);
                 let admitting = entries.iter().find(|entry| entry.must_match(&subject)).map(|entry| (0, entry));
                 let uncertain =
                     entries.iter().find(|entry| entry.uncertainty(&subject).is_some()).map(|entry| (1, entry));

@@ -3,6 +3,7 @@
 pub mod advice;
 mod allow;
 mod arguments;
+mod by_ends;
 mod decide;
 mod deny;
 mod entries;

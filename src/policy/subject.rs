@@ -43,7 +43,7 @@ pub struct Subject {
     /// Everything that the text may turn out to be.
     possible: Wildcard,
     /// Some unknown part could be anything, and not just the name of a folder.
-    has_free_variable: bool,
+    pub(super) has_free_variable: bool,
 }
 
 impl Subject {
@@ -73,6 +73,11 @@ impl Subject {
     /// The text before the first variable.
     pub(super) fn known_start(&self) -> &str {
         self.possible.prefix()
+    }
+
+    /// The text after the last variable.
+    pub(super) fn known_end(&self) -> &str {
+        self.text.rsplit(UNKNOWN).next().unwrap_or_default()
     }
 
     /// The text and, for a URL, the other spellings in which an entry may match it.
