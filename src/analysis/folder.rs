@@ -29,6 +29,8 @@ impl Unread {
 
 pub(super) struct Folder {
     pub files: Vec<ConfigFile>,
+    /// Files in the folders above, whose entries a client merges with these.
+    pub files_above: Vec<ConfigFile>,
     pub stray_policies: Vec<Document>,
     pub lock: Option<Lock>,
     pub unread: Vec<Unread>,
@@ -59,7 +61,15 @@ impl Folder {
             unread.push(Unread::new(name(&site.root.join(LOCK_FILE)), &error));
             None
         });
-        Arc::new(Self { files, stray_policies: stray_policies.collect(), lock, unread, by_name: OnceLock::new() })
+        let files_above = super::loading::files_above(site, &files, name);
+        Arc::new(Self {
+            files,
+            files_above,
+            stray_policies: stray_policies.collect(),
+            lock,
+            unread,
+            by_name: OnceLock::new(),
+        })
     }
 
     /// The client's servers with this name, in any case.

@@ -95,6 +95,10 @@ impl Project {
         &self.folder.files
     }
 
+    pub(super) fn files_above(&self) -> &[ConfigFile] {
+        &self.folder.files_above
+    }
+
     pub fn file_at(&self, path: &Path) -> Option<&ConfigFile> {
         self.files().iter().find(|file| file.source().path == path)
     }

@@ -20,6 +20,7 @@ pub static COPILOT: Client = Client {
             ..FileSpec::USUAL
         },
         FileSpec { user: Some(UserPath::same(".copilot/mcp-config.json")), read, ..FileSpec::USUAL },
+        FileSpec { user: Some(UserPath::same(".copilot/mcp.json")), role: FileRole::Stray, ..FileSpec::USUAL },
         FileSpec {
             project: Some(".github/copilot/settings.json"),
             user: Some(UserPath::same(".copilot/settings.json")),

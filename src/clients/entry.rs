@@ -81,11 +81,14 @@ fn stdio(client: &Client, entry: &Node) -> Option<Candidate> {
     if schema.command_needs_type && entry.get("type").is_none() {
         faults.rejected.push(Defect::MissingType { transport: member.clone(), wanted });
     }
-    let args = entry.get("args").filter(|_| schema.knows("args"));
+    // Where `command` is the whole list, `args` is ignored. Beside a string it still shows what was meant.
+    let takes_args = schema.knows("args");
+    let args = entry.get("args").filter(|_| takes_args || !member.value.is_array());
     let listed = args.map_or(&[][..], |args| if args.is_array() { args.items() } else { std::slice::from_ref(args) });
     let mut words = member.value.items().iter().chain(listed).filter_map(Node::scalar);
     let command = member.value.text().cloned().or_else(|| words.next());
-    let launch = command.map(|command| Launch::new(command, words.collect(), client.splits_command));
+    let is_split = client.splits_command || (!takes_args && !member.value.is_array());
+    let launch = command.map(|command| Launch::new(command, words.collect(), is_split));
     Some((launch.map(|launch| Transport::Stdio(Box::new(launch))), faults))
 }
 

@@ -189,3 +189,31 @@ fn the_cloud_environments_list_turns_off_what_it_leaves_out() {
     assert_eq!(with(json!({ "disableAllMcpServers": true })), ["a off", "b off"]);
     assert_eq!(states(&sandbox, "cli"), ["a loads", "b loads"]);
 }
+
+#[test]
+fn a_nested_codex_entry_is_laid_over_the_roots() {
+    let sandbox = Sandbox::with(&[
+        (POLICY, "[[allow]]\npackage = 'npm:good'"),
+        (CODEX, "mcp_servers.a = { command = 'npx', args = ['good@1.0.0'] }"),
+    ]);
+    let nested = format!("web/{CODEX}");
+    assert!(sandbox.write(&nested, "mcp_servers.a.enabled = false").failing("").is_empty());
+    assert_eq!(sandbox.write(&nested, "mcp_servers.a.args = ['other@1.0.0']").failing(""), ["server-not-allowed"]);
+}
+
+#[test]
+fn another_clients_entry_is_repaired_for_opencode() {
+    let entry = r#"{"mcp": {"a": {"type": "stdio", "command": "npx", "args": ["-y", "a@1.0.0"]}}}"#;
+    let sandbox = Sandbox::with(&[(OPENCODE, entry)]);
+    sandbox.run("check --fix --unsafe-fixes");
+    assert!(sandbox.read(OPENCODE).contains(r#""type": "local", "command": ["npx", "-y", "a@1.0.0"]"#));
+    assert_eq!(states(&sandbox, "opencode"), ["a loads"]);
+}
+
+#[test]
+fn copilot_ignores_its_own_file_beside_the_shared_one() {
+    let sandbox = Sandbox::with(&[(".github/mcp.json", &servers(json!({ "a": { "command": "x" } })))]);
+    assert!(sandbox.failing("").is_empty());
+    assert_eq!(sandbox.write(CLAUDE, servers(json!({}))).failing(""), ["misplaced-file"]);
+    assert!(sandbox.write(CLAUDE, servers(json!({ "a": { "command": "x" } }))).failing("").is_empty());
+}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dialects import DIALECTS, Dialect, Json, render
+from web import URL
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,13 @@ def claude(d: Dialect) -> Iterator[Layout]:
         "deniedMcpServers", {**project, settings: {"deniedMcpServers": [{"serverName": n} for n in ("s", "user")]}}
     )
     yield Layout("allowedMcpServers", {**project, settings: {"allowedMcpServers": [{"serverName": "good"}]}})
+    lists = {settings: "good", "home/.claude/settings.json": "user"}
+    pooled = {path: {"allowedMcpServers": [{"serverName": name}]} for path, name in lists.items()}
+    yield Layout("allowedMcpServers in two files", {**project, **pooled})
+    mixed = d.file(a=d.command("a", "text"), b=d.command("b"), c=d.url("c"), d=d.url("d"))
+    patterns = [{"serverCommand": ["canary-a", "text"]}, {"serverUrl": f"{URL}/c/*"}]
+    for key in ("allowedMcpServers", "deniedMcpServers"):
+        yield Layout(f"{key} by command and URL", {d.project: mixed, settings: {key: patterns}})
     for key in ("disabledMcpServers", "disabledMcpjsonServers"):
         for_project = serving(d, "user") | {"projects": {"@ROOT@/project": {key: ["s", "user"]}}}
         yield Layout(f"{key} for the project", {**project, d.user: for_project})
@@ -148,6 +156,7 @@ def codex(d: Dialect) -> Iterator[Layout]:
 def copilot(d: Dialect) -> Iterator[Layout]:
     shared = "project/.mcp.json"
     yield Layout("both project files", {shared: serving(d, "shared"), d.project: serving(d, "s")})
+    yield Layout("the user's mcp.json", {"home/.copilot/mcp.json": serving(d, "user")})
     yield Layout("an empty .mcp.json", {shared: d.file(), d.project: serving(d, "s")})
     yield Layout("a bare map in .mcp.json", {shared: {"s": d.command()}})
     yield Layout("servers in .mcp.json", {shared: {"servers": {"s": d.command()}}})

@@ -1,15 +1,18 @@
 //! One client's files around a project: which of them it can load, and how their entries lie over each other.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::{Obstacles, add};
+use crate::analysis::discovery::{Found, Scope, Site};
 use crate::analysis::{ConfigFile, Obstacle, Project};
 use crate::base::encoding::Encoding;
-use crate::clients::{Client, FileRole, Leniency};
+use crate::clients::{Client, FileKind, FileRole, Leniency};
 use crate::model::{Server, Surfaces};
 use crate::syntax::Format;
+use crate::system;
 
 pub struct Layers<'p> {
     client: &'static Client,
@@ -30,7 +33,7 @@ impl<'p> Layers<'p> {
     pub fn new(project: &'p Project, client: &'static Client) -> Self {
         let mut layers = Vec::new();
         for owner in std::iter::once(project).chain(project.surroundings.counterpart.as_deref()) {
-            let files = owner.files().iter().filter(|file| file.client() == client);
+            let files = owner.files_above().iter().chain(owner.files()).filter(|file| file.client() == client);
             layers.extend(files.map(|file| Layer { file, is_users: owner.is_users(), faults: OnceLock::new() }));
         }
         let rank = |file: &ConfigFile| client.files.iter().position(|spec| std::ptr::eq(spec, file.kind.spec));
@@ -106,6 +109,25 @@ impl<'p> Layers<'p> {
         let over_shape = client.surfaces_where(|runtime| is_misshapen && runtime.drops_whole_file);
         file.servers.iter().map(over_entry).chain([over_shape]).collect()
     }
+}
+
+/// The files between the tree's root and a nested project, outermost first, of each client here that merges entries.
+/// Each is also a project of its own, which reports it if it cannot be read.
+pub fn files_above(site: &Site, own: &[ConfigFile], name: impl Fn(&Path) -> String) -> Vec<ConfigFile> {
+    if site.scope == Scope::User || !own.iter().any(|file| file.client().merges_entries) {
+        return Vec::new();
+    }
+    let is_merged = |kind: &FileKind| kind.client.merges_entries && own.iter().any(|file| file.client() == kind.client);
+    let mut files = Vec::new();
+    for folder in site.root.ancestors().skip(1).take_while(|folder| folder.starts_with(&site.tree.root)) {
+        for kind in FileKind::all().filter(is_merged) {
+            let Some(path) = kind.spec.project.map(|path| system::join(folder, path)) else { continue };
+            let Ok(bytes) = site.tree.read(&path) else { continue };
+            files.push(ConfigFile::new(&Found { path: path.clone(), kind, is_plain: false }, name(&path), &bytes));
+        }
+    }
+    files.reverse();
+    files
 }
 
 fn has_rejected_extension(file: &ConfigFile) -> bool {

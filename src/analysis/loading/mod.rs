@@ -9,6 +9,7 @@ use crate::model::launch::Family;
 use crate::model::{Launch, Reach, Remote, Server, Surfaces};
 use crate::values::{path, template};
 use layers::Layers;
+pub use layers::files_above;
 use switches::Switches;
 
 /// In order of precedence.

@@ -2,7 +2,8 @@ use crate::analysis::Obstacle;
 use crate::base::prose;
 use crate::clients::{A_BOOLEAN, A_LIST, A_NUMBER, A_STRING, A_WHOLE_NUMBER, AN_OBJECT, looks_like_server};
 use crate::lint::{Finding, Rule, Safety, ServerContext, Sink};
-use crate::model::{Defect, Server, Severity, launch::shell};
+use crate::model::launch::{self, shell};
+use crate::model::{Defect, Launch, Server, Severity};
 use crate::syntax::edit::Edit;
 use crate::syntax::{Format, Location, Node, Value, edit};
 
@@ -49,7 +50,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 finding.breaks(rejected_on);
             }
         }
-    } else if merged.is_some() && server.transport.is_none() {
+    } else if server.transport.is_none() && merged.is_some_and(|merged| starts_as_the_users(cx, merged)) {
         let message =
             format!("`{name}` stops {} from starting for anyone whose own file lacks that server", client.name);
         out.warning(name, message).label("has neither `command` nor `url`").help(WRITE_IN_FULL);
@@ -78,6 +79,13 @@ fn report<'o>(
     let safety = Safety::safe_if(has_safe);
     let edits = problems.into_iter().filter(|problem| problem.safety == safety).flat_map(|problem| problem.edits);
     Some(finding.fix(safety, edits))
+}
+
+/// Whether a merged entry has its command or URL from a file that teammates do not have.
+fn starts_as_the_users(cx: &ServerContext, merged: &Server) -> bool {
+    let users = cx.project.surroundings.counterpart.as_ref().filter(|_| !cx.project.is_users());
+    let source = merged.transport.as_ref().map(|transport| transport.head().source());
+    users.zip(source).is_some_and(|(users, source)| users.file_at(&source.path).is_some())
 }
 
 /// What the client does about an invalid entry.
@@ -126,6 +134,13 @@ fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
             "Every member here must be a server's object. Move this one into the server that it belongs to, or delete it.",
         ),
         Defect::NoTransport => no_transport(cx, problem),
+        Defect::WrongKind { found, expected: A_LIST, .. } if let Some(launch) = command_as_text(cx, found) => {
+            let words = &launch::words(&launch.command, &launch.args, true);
+            let cure = "Write one list, with the program and then each argument. There is no `args`.";
+            let edits = vec![Edit::new(found.at.span, format!("[{}]", edit::items(words)))];
+            let edits = if words.iter().any(|word| word.holds_secret()) { Vec::new() } else { edits };
+            Problem { edits, ..problem(found.at.clone(), "`command` must be a list of strings, not a string", cure) }
+        }
         Defect::WrongKind { key, found, expected } => {
             let (cure, edits, safety) = convert(found, expected, is_field(entry, found));
             let label = format!(
@@ -175,6 +190,11 @@ fn explain(cx: &ServerContext, defect: &Defect) -> Problem {
         }
         Defect::Forbidden { member, cure } => problem(member.key.location(), "not accepted here", cure),
     }
+}
+
+/// The launch, if `value` is its command written as other clients want it.
+fn command_as_text<'c>(cx: &ServerContext<'c>, value: &Node) -> Option<&'c Launch> {
+    cx.server.launch().filter(|launch| value.text().is_some_and(|text| text.span() == launch.command.span()))
 }
 
 fn transport_kind(cx: &ServerContext, wanted_type: &str) -> &'static str {

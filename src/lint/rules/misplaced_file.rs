@@ -3,6 +3,7 @@ use crate::analysis::discovery::POLICY_FILE;
 use crate::base::prose;
 use crate::clients::{FileKind, FileRole, UserPath};
 use crate::lint::{FileContext, Rule, Sink};
+use crate::model::Severity;
 use crate::syntax::{Member, Node};
 use crate::values::path;
 
@@ -12,6 +13,7 @@ pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).for_any_cl
 const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "schema", "backup", "dist"];
 
 fn check_servers(cx: &FileContext, out: &mut Sink) {
+    check_replaced(cx, out);
     if matches!(cx.file.role(), FileRole::Servers(_)) || cx.file.kind.is_unclaimed() {
         return;
     }
@@ -39,6 +41,18 @@ fn check_servers(cx: &FileContext, out: &mut Sink) {
             "Move them to {}{right}, or delete them here if it has them already.",
             if cx.project.is_users() { "~/" } else { "" }
         ));
+}
+
+/// Servers are lost when the client reads another file instead, and that one lacks them.
+fn check_replaced(cx: &FileContext, out: &mut Sink) {
+    let Some(other) = cx.file.kind.spec.yields_to else { return };
+    let Some(preferred) = cx.project.locate(other).and_then(|path| cx.project.file_at(&path)) else { return };
+    let kept: foldhash::HashSet<_> = preferred.servers.iter().map(|server| server.name.raw()).collect();
+    let lost = cx.file.servers.iter().filter(|server| !kept.contains(server.name.raw()));
+    let message = |_| format!("{} does not read this file, because `{other}` exists", cx.client.name);
+    if let Some(finding) = out.each(Severity::Warning, lost.map(|server| (&server.name, "never loaded")), message) {
+        finding.help(format!("Move these servers to {other}."));
+    }
 }
 
 fn right_place(cx: &FileContext, kind: FileKind) -> Option<&'static str> {
