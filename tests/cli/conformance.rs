@@ -1,6 +1,6 @@
 //! Replays `tests/conformance/record`, which holds what the real clients did, against the model.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -83,14 +83,15 @@ impl Replay<'_> {
         let decided = projects.flat_map(|project| project.decided().map(move |it| (project, it)));
         let started = decided.filter(|(_, it)| it.file.client() == self.client);
         let started = started.filter(|(_, it)| it.decision.client_obstacle(self.runtime).is_none());
-        let started: Vec<_> = started.map(|(project, it)| (canary(it.running()), project, it)).collect();
+        // Where a nested project repeats a server of the root, the nested one comes later and is kept.
+        let started: BTreeMap<_, _> = started.map(|(project, it)| (canary(it.running()), (project, it))).collect();
         let subject = trial.get("id").or(trial.get("entry")).unwrap();
 
-        let (predicted, connected) = (started.iter().map(|(name, ..)| &**name).collect(), connected(trial));
+        let (predicted, connected) = (started.keys().map(String::as_str).collect(), connected(trial));
         if connected != predicted {
             return Err(format!("{subject}: connected to {connected:?}, not {predicted:?}"));
         }
-        for (name, project, decided) in &started {
+        for (name, (project, decided)) in &started {
             for (watch, saw) in watched(trial, name) {
                 let is_from_file = || env_file_explains(trial, project, *decided, watch, saw);
                 if !self.explains(decided.running(), watch, saw) && !is_from_file() {
