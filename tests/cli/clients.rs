@@ -217,3 +217,12 @@ fn copilot_ignores_its_own_file_beside_the_shared_one() {
     assert_eq!(sandbox.write(CLAUDE, servers(json!({}))).failing(""), ["misplaced-file"]);
     assert!(sandbox.write(CLAUDE, servers(json!({ "a": { "command": "x" } }))).failing("").is_empty());
 }
+
+#[test]
+fn a_missing_included_file_stops_opencode_unless_it_is_personal() {
+    let entry = r#"{"mcp": {"a": {"type": "local", "command": ["x"], "environment": {"KEY": "{file:a.key}"}}}}"#;
+    let sandbox = Sandbox::with(&[(OPENCODE, entry)]);
+    assert_eq!(sandbox.failing(""), ["invalid-server"]);
+    assert_eq!(states(&sandbox, "opencode"), ["a dropped"]);
+    assert!(sandbox.write(".gitignore", "*.key").failing("").is_empty());
+}

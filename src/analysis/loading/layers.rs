@@ -24,7 +24,7 @@ pub struct Layers<'p> {
 
 pub struct Layer<'p> {
     pub file: &'p ConfigFile,
-    pub is_users: bool,
+    pub owner: &'p Project,
     /// Found on demand, so that a fleet does not pay for the user's files in each repository.
     faults: OnceLock<Obstacles>,
 }
@@ -34,10 +34,10 @@ impl<'p> Layers<'p> {
         let mut layers = Vec::new();
         for owner in std::iter::once(project).chain(project.surroundings.counterpart.as_deref()) {
             let files = owner.files_above().iter().chain(owner.files()).filter(|file| file.client() == client);
-            layers.extend(files.map(|file| Layer { file, is_users: owner.is_users(), faults: OnceLock::new() }));
+            layers.extend(files.map(|file| Layer { file, owner, faults: OnceLock::new() }));
         }
         let rank = |file: &ConfigFile| client.files.iter().position(|spec| std::ptr::eq(spec, file.kind.spec));
-        layers.sort_by_key(|layer| (rank(layer.file), !layer.is_users));
+        layers.sort_by_key(|layer| (rank(layer.file), !layer.owner.is_users()));
         let mut stacks = HashMap::<_, Vec<_>>::default();
         if client.merges_entries && layers.len() > 1 {
             for server in layers.iter().flat_map(|layer| &layer.file.servers) {
@@ -91,13 +91,16 @@ impl<'p> Layers<'p> {
                 readers(document.root().is_none() && self.client.refuses_empty(file.kind.spec)),
             );
             add(&mut faults, Obstacle::NonstandardJson, readers(has_rejected_extension(file)));
-            add(&mut faults, Obstacle::InvalidEntryInFile, self.dropped_on(file));
+            add(&mut faults, Obstacle::InvalidEntryInFile, self.dropped_on(layer));
             faults
         })
     }
 
-    fn dropped_on(&self, file: &ConfigFile) -> Surfaces {
-        let client = self.client;
+    fn dropped_on(&self, layer: &Layer) -> Surfaces {
+        let (client, file) = (self.client, layer.file);
+        if file.servers.iter().any(|server| layer.owner.missing_inclusion(file, server).is_some()) {
+            return Surfaces::all();
+        }
         let over = |server: &Server| client.surfaces_where(|runtime| runtime.drops_file_over(server));
         let over_entry = |entry: &Server| match client.validates_after_merging {
             true if self.is_overridden(entry) => Surfaces::empty(),

@@ -7,7 +7,10 @@ use super::{ConfigFile, Obstacle, Project};
 use crate::clients::Client;
 use crate::model::launch::Family;
 use crate::model::{Launch, Reach, Remote, Server, Surfaces};
-use crate::values::{path, template};
+use crate::syntax::Text;
+use crate::system;
+use crate::values::path::{self, Anchor};
+use crate::values::template::{self, Form};
 use layers::Layers;
 pub use layers::files_above;
 use switches::Switches;
@@ -52,7 +55,7 @@ impl<'p> Loading<'p> {
         self.layers.faults(layer).iter().for_each(|&(fault, surfaces)| add(fault, surfaces));
         add(Obstacle::ClientStopped, self.layers.stopped_on());
         add(Obstacle::SwitchedOff, all_if(server.is_off));
-        add(Obstacle::SwitchedOffElsewhere, self.switches.off_on(server, client, layer.is_users));
+        add(Obstacle::SwitchedOffElsewhere, self.switches.off_on(server, client, layer.owner.is_users()));
         add(Obstacle::InvalidEntry, client.rejected_on(validated));
         add(Obstacle::RefusedName, all_if((client.schema.refuses_name)(entry.name.raw()).is_some()));
         add(Obstacle::ForOtherReaders, client.surfaces_where(|it| entry.is_for_other_readers && it.reads_files));
@@ -77,6 +80,23 @@ impl<'p> Loading<'p> {
         let lost_on: Surfaces = faults.map(|(_, surfaces)| *surfaces).collect();
         let rejected_on = if client.invalid_entry_hides { Surfaces::empty() } else { client.rejected_on(winner) };
         Surfaces::all() - lost_on - rejected_on
+    }
+}
+
+impl Project {
+    /// A `{file:path}` in the entry whose file is not in the project, and is not each developer's own either.
+    pub fn missing_inclusion(&self, file: &ConfigFile, server: &Server) -> Option<Text> {
+        let folder = file.source().path.parent().filter(|_| file.client().expands(Form::File) && !self.is_users())?;
+        let is_missing = |written: &str| {
+            let target = system::join(folder, written);
+            matches!(path::anchor(written), Anchor::Relative(_))
+                && target.starts_with(&self.site.tree.root)
+                && !self.may_have(&target)
+        };
+        server.values().find_map(|(_, text)| {
+            let mut included = template::variables(text.raw()).filter(|variable| variable.form == Form::File);
+            included.find(|variable| is_missing(variable.name)).map(|variable| text.part(variable.name))
+        })
     }
 }
 

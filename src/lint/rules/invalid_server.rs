@@ -54,6 +54,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         let message =
             format!("`{name}` stops {} from starting for anyone whose own file lacks that server", client.name);
         out.warning(name, message).label("has neither `command` nor `url`").help(WRITE_IN_FULL);
+    } else if let Some(path) = cx.project.missing_inclusion(cx.file, server) {
+        out.error(&path, format!("`{path}` does not exist, so {} does not start", client.name))
+            .help("The path starts at this file's folder. If each developer makes the file, list it in .gitignore.");
     } else if !server.tolerated.is_empty() {
         let message = format!("`{name}` is invalid, and {} warns of it at every start", client.name);
         report(cx, out, &server.tolerated, Severity::Warning, message);
