@@ -5,6 +5,7 @@ use super::schema::{COUNT, FLAG};
 use super::{Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, UserPath, looks_like_server};
 use crate::model::Server;
 use crate::syntax::Node;
+use crate::values::template::Form;
 
 pub static OPENCODE: Client = Client {
     id: "opencode",
@@ -44,6 +45,7 @@ pub static OPENCODE: Client = Client {
     runtimes: &[Runtime {
         id: "opencode",
         name: "OpenCode",
+        expands: |form| matches!(form, Form::BareEnv | Form::File),
         drops_whole_file: true,
         unset_is_empty: |_| true,
         ..Runtime::USUAL
