@@ -97,6 +97,7 @@
       | mcp\.json
       | mcpolicy\.lock
       | mcpolicy\.toml
+      | mcpolicy\.toml\.txt
       | mcppolicy\.toml
       | plugin\.json
       | policy\.toml

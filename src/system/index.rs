@@ -13,6 +13,7 @@ const MAX_INDEX_SIZE: u64 = 2 << 30;
 const STAT_SIZE: usize = 40;
 const MODE: Range<usize> = 24..28;
 const SUBMODULE_MODE: u32 = 0o160000;
+const LINK_MODE: u32 = 0o120000;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 /// Among the further flags.
 const SKIPS_WORKTREE: u16 = 0x4000;
@@ -25,6 +26,7 @@ pub struct Index {
     /// Places in `names`, in order of the paths.
     paths: Vec<Range<usize>>,
     submodules: Vec<Vec<u8>>,
+    links: Vec<Vec<u8>>,
     has_skipped: bool,
 }
 
@@ -60,7 +62,7 @@ impl Index {
             path.extend(rest.split_off(..memchr::memchr(0, rest)?)?);
             let padding = if version == 4 { 1 } else { 8 - (entry.len() - rest.len()) % 8 };
             rest = rest.get(padding..)?;
-            index.push(&path, mode == SUBMODULE_MODE);
+            index.push(&path, mode);
         }
         (!rest.starts_with(SPLIT_INDEX)).then_some(index)
     }
@@ -70,15 +72,24 @@ impl Index {
         for line in git::output(root, &["ls-files", "--stage", "-t", "-z"])?.split(|&byte| byte == 0) {
             let Some(tab) = memchr::memchr(b'\t', line) else { continue };
             index.has_skipped |= line.starts_with(b"S ");
-            index.push(&line[tab + 1..], line[2..].starts_with(b"160000"));
+            let mode = String::from_utf8_lossy(&line[..tab]).split(' ').nth(1).map(|mode| u32::from_str_radix(mode, 8));
+            index.push(&line[tab + 1..], mode.and_then(Result::ok).unwrap_or_default());
         }
         Ok(index)
     }
 
-    fn push(&mut self, path: &[u8], is_submodule: bool) {
+    fn push(&mut self, path: &[u8], mode: u32) {
         self.paths.push(self.names.len()..self.names.len() + path.len());
         self.names.extend(path);
-        self.submodules.extend(is_submodule.then(|| path.to_owned()));
+        match mode {
+            SUBMODULE_MODE => self.submodules.push(path.to_owned()),
+            LINK_MODE => self.links.push(path.to_owned()),
+            _ => {}
+        }
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.links.binary_search(&to_git(path)).is_ok()
     }
 
     pub fn is_submodule(&self, path: &Path) -> bool {

@@ -178,6 +178,11 @@ impl Tree {
         }
     }
 
+    /// Whether git has a link here. Where it cannot make one, as often on Windows, it writes the target into a file.
+    pub fn tracks_link(&self, path: &Path) -> bool {
+        matches!((self.index(), self.relative(path)), (Some(Ok(index)), Some(path)) if index.is_link(path))
+    }
+
     pub fn has_submodule(&self, folder: &Path) -> bool {
         self.relative(folder).is_some_and(|folder| match &self.store {
             Store::Git(snapshot) => snapshot.is_submodule(folder),

@@ -127,6 +127,7 @@ fn servers_that_cannot_be_seen_get_a_note() {
         (".claude/settings.json", r#"{ "enabledPlugins": { "a@b": false } }"#, false),
         (".cursor/settings.json", r#"{ "plugins": { "a": { "enabled": true } } }"#, true),
         (".claude-plugin/plugin.json", r#"{ "mcpServers": "./a.mcpb" }"#, true),
+        (".zed/settings.json", r#"{ "context_servers": { "a": { "settings": {} } } }"#, true),
         (".rulesync/mcp.json", &entry, true),
         (".ruler/ruler.toml", "[mcp_servers.a]\ncommand = 'acme'", true),
         ("apm.yml", "dependencies:\n  mcp:\n    - io.example/a\n", true),

@@ -113,9 +113,12 @@ fn a_clone_that_was_added_by_mistake_is_unread_in_other_checkouts() {
 
 #[test]
 fn a_policy_in_another_case_applies_and_a_near_miss_is_reported() {
-    for (name, rule) in
-        [("MCPolicy.toml", "server-denied"), ("mcpolicy.TOML", "server-denied"), ("mcp-policy.toml", "misplaced-file")]
-    {
+    for (name, rule) in [
+        ("MCPolicy.toml", "server-denied"),
+        ("mcpolicy.TOML", "server-denied"),
+        ("mcp-policy.toml", "misplaced-file"),
+        ("mcpolicy.toml.txt", "misplaced-file"),
+    ] {
         let sandbox = Sandbox::with(&[(name, DENY), ("a/.cursor/mcp.json", &config(command("acme")))]);
         for args in ["", "--staged", "a/.cursor/mcp.json ."] {
             assert_eq!(sandbox.git("add -A").failing(args), [rule], "{name} {args}");
@@ -154,4 +157,42 @@ fn servers_in_a_file_of_a_nearly_right_name_are_reported() {
     {
         assert_eq!(Sandbox::with(&[(path, &config(command("acme")))]).failing(""), ["misplaced-file"], "{path}");
     }
+}
+
+#[test]
+fn a_stray_git_folder_takes_no_tracked_project_from_the_policy() {
+    let sandbox = with_denied_server("a/.cursor/mcp.json");
+    sandbox.git("init -q a").run("check").expect(1, DENIED);
+}
+
+#[test]
+fn a_clone_among_many_may_have_any_name() {
+    let sandbox = with_denied_server(MCP);
+    for (number, name) in [".github", ".cursor", ".venv", "vendor", "node_modules"].iter().enumerate() {
+        sandbox.git(&format!("clone -q . ../home/fleet{number}/{name}"));
+        assert_eq!(sandbox.failing(&format!("../home/fleet{number}")), DENIED, "{name}");
+    }
+}
+
+#[test]
+fn an_agents_worktree_is_not_checked_again() {
+    let sandbox = with_denied_server(MCP);
+    sandbox.git("worktree add -q .claude/worktrees/a").git("worktree add -q .cursor/worktrees/b");
+    assert_eq!(sandbox.failing(""), DENIED);
+}
+
+#[test]
+fn a_file_that_stands_in_for_its_content_is_never_clean() {
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 3\n";
+    assert_eq!(Sandbox::with(&[(".zed/settings.json", pointer)]).failing(""), ["invalid-syntax"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_was_checked_out_as_a_file_is_unread() {
+    let sandbox = with_denied_server("shared/mcp.json");
+    std::os::unix::fs::symlink("shared", sandbox.path(".cursor")).unwrap();
+    sandbox.commit().git("clone -q -c core.symlinks=false . ../home/windows");
+    sandbox.run("check ../home/windows").expect(2, &["checked out as a file"]);
+    sandbox.run("check --staged ../home/windows").expect(1, DENIED);
 }

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::pending::Pending;
 use super::routes::{self, MARKERS};
 use super::site::{Found, Scope, Site, is_policy_name};
-use super::walk::{Pending, Walker};
+use super::walk::Walker;
 use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
 
@@ -119,7 +120,11 @@ impl<'d> Discovery<'d> {
         let Some(outer) = parent.and_then(repository_root) else { return root };
         let outer = self.governing(outer, searched);
         let tree = self.tree(outer, true);
-        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).is_governed_submodule()) { outer } else { root }
+        if tree.is_ok_and(|tree| self.walker.approach(&tree, root).belongs_to_outer_repository()) {
+            outer
+        } else {
+            root
+        }
     }
 
     /// A file at none of the usual paths. `visit` is to its folder.

@@ -1,6 +1,8 @@
 //! Finds the projects and the user's files that a command is about.
 
 mod arguments;
+mod listing;
+mod pending;
 mod plugins;
 mod routes;
 mod site;

@@ -12,13 +12,16 @@ use crate::system::{FileType, System, Tree, is_absent, is_not_checked_out, is_to
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
 /// Names under which a policy is saved by mistake.
-pub const STRAY_POLICY_FILES: [&str; 4] = ["policy.toml", ".mcpolicy.toml", "mcp-policy.toml", "mcppolicy.toml"];
+pub const STRAY_POLICY_FILES: [&str; 5] =
+    ["mcpolicy.toml.txt", "policy.toml", ".mcpolicy.toml", "mcp-policy.toml", "mcppolicy.toml"];
 
 const STRAY_FOLDER: &str = ".cursor";
 const STRAY_KEYWORDS: &[&str] = &["mcpServers"];
+/// Signs of text that may hide a keyword: an escaped letter, UTF-16 without a byte order mark, a pointer of Git LFS.
+const DISGUISES: [&str; 4] = ["\\u006", "\\u007", "\0", "git-lfs.github.com/spec"];
 const MAX_STRAY_DEPTH: usize = 4;
-/// A plugin's `mcp.json` is read where it lies.
-const NO_STRAYS: [&str; 2] = ["plugins", "node_modules"];
+/// What these hold is read where it lies.
+const NO_STRAYS: [&str; 3] = ["plugins", "worktrees", "node_modules"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -58,8 +61,7 @@ impl Found {
             keywords => keywords,
         };
         let (text, _) = decode(bytes);
-        // An escape could spell a keyword, and UTF-16 without a byte order mark is not decoded.
-        let is_disguised = || ["\\u006", "\\u007", "\0"].iter().any(|sign| text.contains(sign));
+        let is_disguised = || DISGUISES.iter().any(|sign| text.contains(sign));
         keywords.iter().any(|keyword| text.contains(keyword)) || (!self.kind.is_stray() && is_disguised())
     }
 
@@ -154,6 +156,11 @@ impl Site {
                 Err(error) if is_absent(&error) => self.failures.push((path, error)),
                 _ => self.add_folder(&onward, &path, false, stray_depth),
             },
+            FileType::File if self.tree.tracks_link(&path) => {
+                let reason =
+                    "it is a link that git has checked out as a file; set `core.symlinks`, or check with `--staged`";
+                self.failures.push((path, io::Error::other(reason)));
+            }
             FileType::File | FileType::Other => {}
         }
     }
@@ -177,10 +184,16 @@ impl Site {
     }
 
     fn add_folder(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) {
+        // Among many clones, one may be named as a client's folder is: organisations have a `.github`.
+        let is_clone = self.scope == Scope::Project && !self.tree.is_repository && folder.join(".git").exists();
+        let (stray_depth, policies) = (if is_clone { 0 } else { stray_depth }, self.stray_policies.len());
         if let Err(error) = self.add_entries(routes, folder, is_plain, stray_depth)
             && !is_absent(&error)
         {
             self.failures.push((folder.to_owned(), error));
+        }
+        if is_clone {
+            self.stray_policies.truncate(policies);
         }
     }
 

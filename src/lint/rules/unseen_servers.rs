@@ -3,6 +3,7 @@ use crate::base::prose;
 use crate::clients::FileRole;
 use crate::clients::plugin::{self, PluginPart};
 use crate::lint::{FileContext, Rule, Sink};
+use crate::model::Server;
 use crate::syntax::{Member, Node, Span, Text};
 
 pub const RULE: Rule = rule!("unseen-servers").on_file(check).on_project(in_unparsed_sources).for_any_client();
@@ -20,6 +21,15 @@ fn check(cx: &FileContext, out: &mut Sink) {
         }
     } else if let Some(generator) = spec.generator {
         not_generated_here(cx, generator, out);
+    } else if !spec.is_modelled {
+        // Such as an entry for one of Zed's extensions, or for a server in Kiro's registry.
+        let is_opaque =
+            |server: &&Server| server.transport.is_none() && server.entry.is_object() && !server.is_marked_off();
+        for Server { name, .. } in cx.file.servers.iter().filter(is_opaque) {
+            out.note(name, format!("`{name}` has no command or URL, so mcpolicy cannot see what it runs"))
+                .help("Review it by hand, since the policy does not reach it.")
+                .server = Some(name.to_string());
+        }
     }
 }
 
