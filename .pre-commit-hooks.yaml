@@ -44,6 +44,7 @@
       | \.cursor-plugin/marketplace\.json
       | \.cursor-plugin/plugin\.json
       | \.cursor/cli\.json
+      | \.cursor/environment\.json
       | \.cursor/mcp\.json
       | \.cursor/permissions\.json
       | \.cursor/settings\.json
@@ -62,6 +63,8 @@
       | \.gemini/mcp\.json
       | \.gemini/settings\.json
       | \.github
+      | \.github/copilot
+      | \.github/copilot/settings\.json
       | \.github/mcp\.json
       | \.github/plugin
       | \.github/plugin/marketplace\.json
@@ -74,6 +77,9 @@
       | \.kiro/settings/mcp\.json
       | \.mcp\.json
       | \.mcpolicy\.toml
+      | \.opencode
+      | \.opencode/opencode\.json
+      | \.opencode/opencode\.jsonc
       | \.plugin
       | \.plugin/plugin\.json
       | \.roo
@@ -99,6 +105,8 @@
       | mcpolicy\.toml
       | mcpolicy\.toml\.txt
       | mcppolicy\.toml
+      | opencode\.json
+      | opencode\.jsonc
       | plugin\.json
       | policy\.toml
     )$

@@ -175,7 +175,8 @@ impl Project {
     /// The server in the counterpart that competes with this one for its name. A project's wins, unless the user's is
     /// for that project alone.
     pub fn namesake<'p>(&'p self, client: &'p Client, server: &Server) -> Option<&'p Server> {
-        let other = self.surroundings.counterpart.as_ref().filter(|_| !client.merges_entries)?;
+        let other =
+            self.surroundings.counterpart.as_ref().filter(|_| !client.merges_entries && !client.is_plugin_format())?;
         let root = if self.is_users() { &other.site.root } else { &self.site.root };
         let is_here = |server: &Server| server.only_in.as_ref().is_none_or(|folder| Path::new(folder.raw()) == root);
         let namesakes = other.servers_named(client, server.name.raw());

@@ -8,7 +8,7 @@ use super::gemini::GEMINI;
 use super::others::{self, LIGHT};
 use super::schema::Shape::{Any, Text, TextMap, Texts};
 use super::{CURSOR, Client, Contents, FileKind, FileSpec, Key, Leniency, Runtime, Schema, Tolerance, UserPath, entry};
-use crate::model::Surfaces;
+use crate::model::{Defect, Server, Surfaces};
 use crate::syntax::{self, Node};
 use crate::values::path;
 use crate::values::template::{self, Form};
@@ -131,12 +131,14 @@ static GEMINI_EXTENSION: Client = Client {
     ..GEMINI
 };
 
+const AGENT_VARIABLES: &[&str] = &["PLUGIN_ROOT", "PLUGIN_DATA"];
+
 /// The cross-client standard. Its `plugin.json` declares no servers, and only shows that `mcp.json` is one of these.
 pub static AGENT_PLUGIN: Client = Client {
     id: "agent-plugin",
     name: "Agent Plugins",
     files: &[FileSpec {
-        variables: &["PLUGIN_ROOT", "PLUGIN_DATA"],
+        variables: AGENT_VARIABLES,
         tolerates: Tolerance::NONE,
         read: |root, contents| contents.add_servers(&AGENT_PLUGIN, root.members_at(KEY)),
         ..servers(&["mcp.json"])
@@ -147,7 +149,9 @@ pub static AGENT_PLUGIN: Client = Client {
         common: &[Key("type", Any)],
         stdio_types: &["stdio"],
         remote_types: &["streamable-http", "sse"],
+        command_needs_type: true,
         url_needs_type: true,
+        refine: hold_to_standard,
         ..Schema::USUAL
     },
     runtimes: &[Runtime { id: "agent-plugin", name: "Agent Plugins", ..Runtime::USUAL }],
@@ -156,6 +160,26 @@ pub static AGENT_PLUGIN: Client = Client {
     starts_in_project: true,
     ..Client::USUAL
 };
+
+fn hold_to_standard(server: &mut Server) {
+    let entry = &server.entry;
+    let text_fails = |key, holds: fn(&str) -> bool| {
+        entry.member(key).filter(|it| it.value.text().is_some_and(|text| !holds(text.raw())))
+    };
+    let is_anchored = |cwd: &str| ["./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}"].iter().any(|start| cwd.starts_with(start));
+    let reserved = entry.members_at("env").iter().find(|it| AGENT_VARIABLES.contains(&it.key.raw()));
+    let faults = [
+        (text_fails("cwd", is_anchored), "Start it with `./`, `${PLUGIN_ROOT}` or `${PLUGIN_DATA}`."),
+        (
+            text_fails("command", |it| !it.contains("${")),
+            "Write a program's name, or a path from the plugin such as `./bin/server`.",
+        ),
+        (reserved, "Remove it. The client sets this variable itself."),
+    ];
+    let forbidden =
+        faults.into_iter().filter_map(|(member, cure)| Some(Defect::Forbidden { member: member?.clone(), cure }));
+    server.defects.extend(forbidden);
+}
 
 static CODEX_PLUGIN: Client = others::light!(
     "codex",
@@ -186,6 +210,13 @@ const LIGHT_SERVERS: FileSpec =
 const fn light_file(spec: FileSpec) -> FileSpec {
     let read = |root: &Node, contents: &mut Contents| add_inline(&others::ANY, root, contents);
     FileSpec { is_modelled: LIGHT.is_modelled, read, ..spec }
+}
+
+impl Client {
+    /// Each plugin's servers have names of their own, so they never hide another plugin's.
+    pub fn is_plugin_format(&self) -> bool {
+        FORMATS.contains(&self)
+    }
 }
 
 impl FileKind {

@@ -79,6 +79,67 @@ fn a_manifest_or_a_marketplace_leads_to_a_plugins_file_however_the_search_starts
 }
 
 #[test]
+fn a_plugin_has_variables_and_placeholders_of_its_own() {
+    let claude = json!({
+        "a": command("node|${CLAUDE_PLUGIN_ROOT}/a.js|${user_config.region}|${CLAUDE_PROJECT_DIR}"),
+        "b": { "type": "http", "url": "" },
+        "c": command("php|artisan|mcp"),
+    });
+    let sandbox = Sandbox::with(&[
+        ("p/a.js", ""),
+        ("p/.claude-plugin/plugin.json", r#"{ "name": "p", "userConfig": { "region": {} } }"#),
+        ("p/.mcp.json", &claude.to_string()),
+        ("q/a.js", ""),
+        ("q/.cursor-plugin/plugin.json", MANIFEST),
+        ("q/mcp.json", &config(command("node|${CURSOR_PLUGIN_ROOT}/a.js|${REGION}"))),
+        ("r/a.js", ""),
+        ("r/gemini-extension.json", &config(command("node|${extensionPath}${/}a.js"))),
+    ]);
+    sandbox.run("check").expect(0, &["No problems in 3 files"]);
+    sandbox.write("p/.claude-plugin/plugin.json", MANIFEST);
+    sandbox.write("q/mcp.json", config(command("node|a.js")));
+    sandbox.write("r/gemini-extension.json", config(command("node|${extensionPath}${/}b.js")));
+    assert_eq!(sandbox.failing(""), ["invalid-plugin", "relative-path", "missing-path"]);
+    assert_eq!(sandbox.finding("relative-path")["help"], "Write `${CURSOR_PLUGIN_ROOT}/a.js`.");
+    for (variable, rule) in [("CLAUDE_PLUGIN_ROOT:-.", "invalid-plugin"), ("PLUGIN_ROOT", "unexpanded-variable")] {
+        sandbox.write("p/.mcp.json", config(command(&format!("node|${{{variable}}}/a.js"))));
+        assert_eq!(sandbox.failing("p"), [rule]);
+    }
+}
+
+#[test]
+fn an_agent_plugin_is_held_to_its_standard() {
+    let manifest = r#"{ "$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "p" }"#;
+    let failing =
+        |entry| Sandbox::with(&[("plugin.json", manifest), ("bin/a", ""), ("mcp.json", &config(entry))]).failing("");
+    let good = json!({ "type": "stdio", "command": "./bin/a", "args": ["${PLUGIN_DATA}/a"], "cwd": "${PLUGIN_ROOT}" });
+    assert_eq!(failing(good), [""; 0]);
+    for bad in [
+        json!({ "command": "a" }),
+        json!({ "type": "http", "url": "https://a.example/mcp" }),
+        json!({ "type": "stdio", "command": "a", "cwd": "/srv" }),
+        json!({ "type": "stdio", "command": "${PLUGIN_ROOT}/bin/a" }),
+        json!({ "type": "stdio", "command": "a", "env": { "PLUGIN_DATA": "x" } }),
+    ] {
+        assert_eq!(failing(bad.clone()), ["invalid-server"], "{bad}");
+    }
+}
+
+#[test]
+fn a_server_in_the_manifest_hides_the_plugins_own_and_no_other_plugins() {
+    let entry = config(command("acme"));
+    let sandbox = Sandbox::with(&[
+        ("p/.cursor-plugin/plugin.json", r#"{ "mcpServers": [{ "a": { "command": "acme" } }] }"#),
+        ("p/mcp.json", &entry),
+        ("~/.cursor/plugins/local/q/mcp.json", &entry),
+    ]);
+    let inventory = sandbox.run("servers --user-files check --format json").json();
+    let records = inventory["servers"].as_array().unwrap();
+    let states: Vec<_> = records.iter().map(|record| &record["surfaces"]["cli"]["status"]).collect();
+    assert_eq!(states, ["loads", "shadowed", "loads"]);
+}
+
+#[test]
 fn another_programs_manifest_leaves_a_projects_file_alone() {
     let entry = config(json!({ "url": "https://a.example/mcp" }));
     let sandbox = Sandbox::with(&[("a/plugin.json", r#"{ "id": "a-panel", "name": "A" }"#), ("a/.mcp.json", &entry)]);

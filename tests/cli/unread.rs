@@ -196,3 +196,11 @@ fn a_link_that_was_checked_out_as_a_file_is_unread() {
     sandbox.run("check ../home/windows").expect(2, &["checked out as a file"]);
     sandbox.run("check --staged ../home/windows").expect(1, DENIED);
 }
+
+#[test]
+fn servers_under_a_nearly_right_key_among_other_settings_are_reported() {
+    for table in ["mcp.servers.a", "mcp.a", "mcpServers.a", "mcp-servers.a", "servers.a"] {
+        let sandbox = Sandbox::with(&[(".codex/config.toml", &format!("model = 'a'\n[{table}]\ncommand = 'acme'"))]);
+        assert_eq!(sandbox.failing(""), ["missing-servers-key"], "{table}");
+    }
+}

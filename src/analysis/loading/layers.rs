@@ -101,7 +101,8 @@ impl<'p> Layers<'p> {
             true if let Some(merged) = self.merged(entry) => over(&merged),
             _ => over(entry),
         };
-        let is_misshapen = matches!(file.role(), FileRole::Servers(key)
+        let is_misshapen = !client.is_plugin_format()
+            && matches!(file.role(), FileRole::Servers(key)
             if file.document.root().and_then(|root| root.get(key)).is_some_and(|servers| !servers.is_object()));
         let over_shape = client.surfaces_where(|runtime| is_misshapen && runtime.drops_whole_file);
         file.servers.iter().map(over_entry).chain([over_shape]).collect()

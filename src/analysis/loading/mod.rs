@@ -65,6 +65,12 @@ impl<'p> Loading<'p> {
         if client.merges_entries {
             return all_if(self.layers.is_overridden(server) && self.layers.stopped_on().is_empty());
         }
+        if client.is_plugin_format() && !self.project.is_users() {
+            // A server in the manifest hides one of that name in the plugin's files.
+            let is_inline = |it: &Server| self.layers.holding(it).is_some_and(|layer| layer.file.kind.spec.is_mixed);
+            let mut namesakes = self.project.servers_named(client, server.name.raw());
+            return all_if(!is_inline(server) && namesakes.any(|it| it.name == *server.name.raw() && is_inline(it)));
+        }
         // A project's server wins its name, unless the user's is for that project alone.
         let wins = |theirs: &&Server| match self.project.is_users() {
             true => server.only_in.is_none(),

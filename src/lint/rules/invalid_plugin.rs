@@ -1,12 +1,13 @@
 use crate::base::{encoding, prose};
 use crate::clients::plugin::{self, PluginPart};
 use crate::lint::{FileContext, Rule, ServerContext, Sink};
+use crate::model::Severity;
 use crate::system;
 use crate::values::path::{self, Anchor};
 use crate::values::template;
 
 pub const RULE: Rule =
-    rule!("invalid-plugin").on_file(check_named_files).on_server(check_settings).at_risk().for_any_client();
+    rule!("invalid-plugin").on_file(check_named_files).on_server(check_variables).at_risk().for_any_client();
 
 const SETTING_PREFIX: &str = "user_config.";
 
@@ -36,6 +37,21 @@ fn check_named_files(cx: &FileContext, out: &mut Sink) {
         } else if !cx.project.may_have(&file) {
             out.error(written, format!("the plugin has no `{written}`, so its servers do not load"))
                 .help("Correct the path, which starts from the plugin's folder, or remove it.");
+        }
+    }
+}
+
+fn check_variables(cx: &ServerContext, out: &mut Sink) {
+    let Some(root) = cx.file.kind.plugin_root() else { return };
+    check_settings(cx, out);
+    for (_, value) in cx.server.values().filter(|_| cx.file.kind.supplies(SETTING_PREFIX)) {
+        for variable in template::variables(value.raw()).filter(|it| it.name == root && it.default.is_some()) {
+            // At a repository's root the file is a project's too, and there the default works.
+            let severity =
+                if cx.project.site.root == cx.project.site.tree.root { Severity::Note } else { Severity::Warning };
+            let text = value.slice(variable.range);
+            out.report(severity, &text, format!("in a plugin, `{text}` gives its default and not the plugin's folder"))
+                .help(format!("Write `${{{root}}}`, in the manifest's `mcpServers` if this file is also a project's."));
         }
     }
 }

@@ -81,6 +81,7 @@ fn holds_servers(member: &Member, is_mixed: bool) -> bool {
         let mut children = node.members().iter().map(|member| &member.value).chain(node.items());
         looks_like_server(node) || (depth > 0 && children.any(|child| any_within(child, depth - 1)))
     }
-    let is_suspect = !is_mixed || prose::nearest(member.key.raw(), OTHER_CLIENTS_KEYS).is_some();
+    let is_suspect =
+        !is_mixed || member.key == *"mcp" || prose::nearest(member.key.raw(), OTHER_CLIENTS_KEYS).is_some();
     is_suspect && member.key != *"inputs" && any_within(&member.value, 2)
 }
