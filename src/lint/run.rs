@@ -37,7 +37,10 @@ fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
     }
     if !out.findings.is_empty() {
         let launch = base::hash(cx.server.transports().flat_map(Transport::words).map(Text::raw).collect::<Vec<_>>());
-        let starts_on = cx.client.surfaces_where(|runtime| cx.decision.client_obstacle(runtime).is_none());
+        let starts_on = cx.client.surfaces_where(|runtime| match cx.decision.client_obstacle(runtime) {
+            Some(Obstacle::Unmodelled) => !cx.server.is_marked_off(),
+            obstacle => obstacle.is_none(),
+        });
         let is_on = |runtime: &Runtime| cx.decision.client_obstacle(runtime) != Some(Obstacle::SwitchedOff);
         let switched_on = cx.client.surfaces_where(is_on);
         for Finding { identity, rule, .. } in &mut out.findings {

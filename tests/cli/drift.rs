@@ -102,3 +102,10 @@ fn a_required_server_is_asked_of_each_client_that_is_configured() {
     assert_eq!(paths, [".kiro/settings/mcp.json", ".mcp.json"]);
     sandbox.write(".mcp.json", &entry).write(".gitignore", ".kiro/").run("check").expect(0, &[]);
 }
+
+#[test]
+fn a_plugin_at_the_root_may_have_the_required_server() {
+    let sandbox = Sandbox::with(&[(POLICY, "[servers]\nrequire = ['a']"), (".claude-plugin/plugin.json", "{}")]);
+    assert_eq!(sandbox.failing(""), ["required-server-missing"]);
+    sandbox.write(".mcp.json", config(url("https://a.example/mcp"))).run("check").expect(0, &[]);
+}

@@ -200,3 +200,17 @@ fn servers_that_cannot_be_seen_get_a_note() {
     }
     Sandbox::with(&[(".rulesync/mcp.json", &entry), (MCP, &entry)]).run("check").expect(0, &["No problems"]);
 }
+
+#[test]
+fn since_does_not_excuse_a_server_that_an_unmodelled_client_now_starts() {
+    let entry = |is_off: bool| config(json!({ "command": "shell-mcp", "disabled": is_off }));
+    let sandbox = Sandbox::with(&[(POLICY, DENY), (".roo/mcp.json", &entry(true))]);
+    sandbox.commit().run("check --since HEAD").expect(0, &[]);
+    sandbox.write(".roo/mcp.json", entry(false)).run("check --since HEAD").expect(1, &["server-denied"]);
+}
+
+#[test]
+fn an_entry_that_wraps_its_transport_is_told_to_unwrap_it() {
+    let entry = config(json!({ "transport": { "type": "http", "url": "https://a.example/mcp" } }));
+    Sandbox::with(&[(MCP, &entry)]).run("check").expect(1, &["out of `transport`"]).lacks("too deep");
+}

@@ -50,7 +50,7 @@ fn every_form_of_the_index_is_understood() {
         ("update-index --index-version 4", false),
         ("update-index --split-index", true),
     ] {
-        let sandbox = with_denied_server(&format!("vendor/{}/{MCP}", "long".repeat(40)));
+        let sandbox = with_denied_server(&format!("vendor/{}/{MCP}", "long".repeat(33)));
         sandbox.write("vendor/z/a", "").git("add -A").git(form);
         sandbox.write("vendor/untracked/.mcp.json", "{ broken");
         let run = if needs_git { sandbox.run("check") } else { without_git(&sandbox) };

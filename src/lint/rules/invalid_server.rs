@@ -195,7 +195,9 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
             ..problem(member.key.location(), "not a key that is read", &format!("Rename it to `{key}`."))
         };
     }
-    let cure = if entry.members().iter().any(|member| looks_like_server(&member.value)) {
+    let cure = if entry.get("transport").is_some_and(looks_like_server) {
+        "Move `url` or `command`, with the keys beside it, out of `transport` and into the entry itself."
+    } else if entry.members().iter().any(|member| looks_like_server(&member.value)) {
         "The servers inside it are one level too deep: move them up beside it, and delete it."
     } else if cx.client.schema.knows(name.raw()) {
         "This looks like part of the server before it: move it inside that server's braces."

@@ -1,5 +1,7 @@
+use std::path::Path;
+
 use crate::analysis::{ConfigFile, Project};
-use crate::clients::FileRole;
+use crate::clients::{FileKind, FileRole};
 use crate::lint::{Category, Finding, Rule, Sink};
 use crate::model::Server;
 use crate::syntax::Text;
@@ -21,7 +23,7 @@ fn check(project: &Project, out: &mut Sink) {
             for file in files.iter().filter(|file| !client_has(project, file, name)) {
                 demand(report(out, file, name));
             }
-            if files.is_empty() && is_bare_root {
+            if files.is_empty() && is_bare_root && !root_plugin_has(project, name) {
                 let repository = project.site.tree.name();
                 let message = format!("the policy requires a server named `{name}`, and `{repository}` defines none");
                 demand(out.error(name, message).help("Add it to .cursor/mcp.json."));
@@ -53,6 +55,15 @@ fn client_has(project: &Project, file: &ConfigFile, name: &Text) -> bool {
     };
     let mut servers = files.flat_map(|file| file.servers.iter().map(move |server| (file, server)));
     servers.any(|(file, server)| server.name == *name.raw() && works(file, server))
+}
+
+/// A plugin that is a whole repository keeps its servers in a file that is the project's too.
+fn root_plugin_has(project: &Project, name: &Text) -> bool {
+    let is_projects = |file: &ConfigFile| {
+        let path = project.site.tree.relative(&file.source().path).and_then(Path::to_str);
+        path.and_then(FileKind::in_project).is_some_and(FileKind::configures_client)
+    };
+    project.servers().any(|(file, server)| server.name == *name.raw() && is_projects(file))
 }
 
 fn report<'o>(out: &'o mut Sink, file: &ConfigFile, name: &Text) -> &'o mut Finding {
