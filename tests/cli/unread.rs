@@ -50,7 +50,7 @@ fn every_form_of_the_index_is_understood() {
         ("update-index --index-version 4", false),
         ("update-index --split-index", true),
     ] {
-        let sandbox = with_denied_server(&format!("vendor/{}/{MCP}", "long".repeat(40)));
+        let sandbox = with_denied_server(&format!("vendor/{}/{MCP}", "long".repeat(33)));
         sandbox.write("vendor/z/a", "").git("add -A").git(form);
         sandbox.write("vendor/untracked/.mcp.json", "{ broken");
         let run = if needs_git { sandbox.run("check") } else { without_git(&sandbox) };
@@ -195,4 +195,12 @@ fn a_link_that_was_checked_out_as_a_file_is_unread() {
     sandbox.commit().git("clone -q -c core.symlinks=false . ../home/windows");
     sandbox.run("check ../home/windows").expect(2, &["checked out as a file"]);
     sandbox.run("check --staged ../home/windows").expect(1, DENIED);
+}
+
+#[test]
+fn servers_under_a_nearly_right_key_among_other_settings_are_reported() {
+    for table in ["mcp.servers.a", "mcp.a", "mcpServers.a", "mcp-servers.a", "servers.a"] {
+        let sandbox = Sandbox::with(&[(".codex/config.toml", &format!("model = 'a'\n[{table}]\ncommand = 'acme'"))]);
+        assert_eq!(sandbox.failing(""), ["missing-servers-key"], "{table}");
+    }
 }

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::pending::Pending;
 use super::routes::{self, MARKERS};
 use super::site::{Found, Scope, Site, is_policy_name};
-use super::walk::{Pending, Walker};
+use super::walk::Walker;
 use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
 
