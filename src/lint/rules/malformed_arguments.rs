@@ -1,3 +1,5 @@
+mod pasted;
+
 use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::launch::{Family, Role, Step, shell};
@@ -6,14 +8,22 @@ use crate::syntax::edit::Edit;
 use crate::syntax::{Text, edit};
 use crate::values::{path, placeholder, template};
 
-pub const RULE: Rule =
-    rule!("malformed-arguments").on_server(check).explains(&[Obstacle::CannotStart]).at_risk().depth(Depth::Spelling);
+pub const RULE: Rule = rule!("malformed-arguments")
+    .on_server(check_all)
+    .explains(&[Obstacle::CannotStart])
+    .at_risk()
+    .depth(Depth::Spelling);
 
 const SHELL_OPERATORS: [&str; 6] = ["&&", "||", "|", ">", "2>&1", "2>/dev/null"];
 /// Each argument is looked up among the flags and packages, so a limit keeps a huge command line linear.
 const MOST_SEARCHED: usize = 64;
 const ONE_EACH: &str =
     "Each item of `args` reaches the program as one argument, exactly as written. Give each word an item of its own.";
+
+fn check_all(cx: &ServerContext, out: &mut Sink) {
+    check(cx, out);
+    pasted::check(cx, out);
+}
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     // Where `command` or `args` has the wrong shape, the words are only a guess.
