@@ -22,7 +22,9 @@ MCP = "project/.cursor/mcp.json"
 SUBFOLDER = "project/src/a folder"
 FILES = {
     "project/.env": "FROM_FILE=file-value\n",
-    "project/tools/server.js": 'require("child_process").spawnSync("canary-s", process.argv.slice(2), {stdio: "inherit"});',
+    "project/tools/server.js": (
+        'require("child_process").spawnSync("canary-s", process.argv.slice(2), {stdio: "inherit"});'
+    ),
     "project/tools/server.py": 'import os, sys\nos.execvp("canary-s", ["canary-s", *sys.argv[1:]])',
     "project/tools/serve": '#!/bin/sh\nexec canary-s "$@"',
     "home/own/serve": '#!/bin/sh\nexec canary-s "$@"',
@@ -77,7 +79,7 @@ TRIALS = [
     Trial("env-file-not-loaded", launch("node", "tools/server.js", envFile=".env"), PACKAGE, env=FROM_FILE),
     Trial("env-file-not-loaded", launch("node", "tools/server.js", envFile=".env"), AT_ROOT, "project", env=FROM_FILE),
     Trial("env-file-not-loaded", launch("uv", "run", "tools/server.py", envFile=".env"), env=FROM_FILE),
-    Trial("env-file-not-loaded", launch("canary-s", "-e", envFile="${workspaceFolder}/.env"), args=["-e"], env=FROM_FILE),
+    Trial("env-file-not-loaded", launch("canary-s", "-e", envFile=".env"), args=["-e"], env=FROM_FILE),
     Trial("invalid-server", launch("canary-s", env={"PORT": 80}), env={"PORT": "80"}),
     Trial("invalid-server", {"type": "streamable-http", "url": f"{URL}/s/mcp"}),
     Trial("cloud-unsupported-transport", {"type": "sse", "url": f"{URL}/s/mcp"}),

@@ -1,6 +1,6 @@
 use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, ServerContext, Sink};
-use crate::model::{Field, Severity};
+use crate::model::{Endpoint, Field, Severity};
 use crate::values::{path, placeholder, template};
 
 pub const RULE: Rule =
@@ -52,6 +52,22 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             "http" | "https" if let Some(meant) = misspelt_ending(&endpoint.path) => {
                 (Severity::Warning, "the end of this URL is not that of an MCP endpoint", meant)
             }
+            "http" | "https" if has_misplaced_query(endpoint) => (
+                Severity::Warning,
+                "this URL's query is mistyped",
+                "Start it with one `?`, and join its parts with `&`.",
+            ),
+            // A host that is there for MCP alone often serves it at the root.
+            "http" | "https"
+                if endpoint.path == "/" && !endpoint.has_open_authority && !endpoint.host.contains("mcp") =>
+            {
+                (Severity::Note, "this URL has no path, and few servers answer at the root", endpoint_help)
+            }
+            "http" | "https" if endpoint.host == "0.0.0.0" => (
+                Severity::Note,
+                "`0.0.0.0` is an address to listen on, and Windows cannot connect to it",
+                "Write `127.0.0.1`.",
+            ),
             "http" | "https" => return,
             scheme if scheme.contains(crate::values::wildcard::UNKNOWN) => return,
             _ => (Severity::Error, "a server's URL must start with `https://` or `http://`", endpoint_help),
@@ -65,12 +81,20 @@ fn is_catalogue(host: &str) -> bool {
     site.is_some_and(|site| CATALOGUES.contains(&site.trim_start_matches("www.")))
 }
 
+fn has_misplaced_query(endpoint: &Endpoint) -> bool {
+    match &endpoint.query {
+        Some(query) => query.split_once('?').is_some_and(|(first, rest)| !first.contains("http") && rest.contains('=')),
+        None => endpoint.path.split_once('&').is_some_and(|(_, rest)| rest.contains('=')),
+    }
+}
+
 /// Help for a path that ends almost as an endpoint's does.
 fn misspelt_ending(path: &str) -> Option<&'static str> {
     let mut parts = path.trim_end_matches('/').rsplit('/');
     match (parts.next()?, parts.next()?) {
         ("sse", "sse") | ("mcp", "sse") => Some("The ending is there twice. Keep one."),
         ("mpc" | "see", _) => Some("Did you mean `/mcp` or `/sse`?"),
+        ("health" | "healthz", "") => Some("That is a health check. The endpoint usually ends in `/mcp`."),
         ("messages", "") => Some("An SSE server takes replies there. Its address usually ends in `/sse`."),
         (last, _) if last.ends_with([',', ';', ')']) || last.ends_with("%22") || last.ends_with("%60") => {
             Some("Remove the sign that was copied with the address.")

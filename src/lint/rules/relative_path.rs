@@ -34,7 +34,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let in_env = in_env.filter(|_| cx.project.is_users() && is_on_host && has_no_base && server.cwd.is_none());
     let cwd = cwd.chain(in_env);
     let found = paths.map(|path| (&path.text, path.kind)).chain(cwd.map(|cwd| (cwd, PathKind::Required)));
-    let (found, kinds): (Vec<_>, Vec<_>) = found.filter(|(text, _)| placeholder::find(text.raw()).is_none()).unzip();
+    let (found, kinds): (Vec<_>, Vec<_>) = found.filter(|(text, _)| is_one_path(text.raw())).unzip();
     if found.is_empty() || surfaces.is_empty() {
         return;
     }
@@ -78,6 +78,12 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         finding.fix = None;
         finding.help.insert_str(0, "Correct the path first. ");
     }
+}
+
+/// A placeholder, a quoted path or a whole command line only looks relative.
+fn is_one_path(text: &str) -> bool {
+    let starts_as_path = text.starts_with(|c: char| c.is_alphanumeric() || "._-@[(+".contains(c));
+    starts_as_path && !text.contains(" -") && placeholder::find(text).is_none()
 }
 
 /// A path that is not in the plugin is meant for the project of whoever installs it.

@@ -10,6 +10,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(remote) = cx.server.remote().filter(|_| cx.server.defects.is_empty()) else { return };
     let Some(endpoint) = &remote.endpoint else { return };
     unopened_sse(cx, out, remote);
+    sse_under_streamable_key(cx, out, remote);
     if let Some(declared) = remote.declared.as_ref().filter(|it| cx.client.schema.remote_types.contains(&it.raw())) {
         sse_at_streamable_address(cx, out, declared, endpoint);
         wrong_scheme(cx, out, remote, declared, endpoint);
@@ -28,6 +29,16 @@ fn unopened_sse(cx: &ServerContext, out: &mut Sink, remote: &Remote) {
         finding.help(format!("Write `\"type\": \"sse\"`, or use {streamable}")).fix(Safety::Unsafe, retype);
     } else {
         finding.help(format!("It speaks no SSE. Use {streamable}"));
+    }
+}
+
+/// A client with two keys for a URL takes the one that is not `url` for streamable HTTP.
+fn sse_under_streamable_key(cx: &ServerContext, out: &mut Sink, remote: &Remote) {
+    let keys = cx.client.schema.url_keys.iter().filter(|key| **key != "url" && remote.has_sse_address());
+    for key in keys.filter_map(|key| cx.server.entry.member(key)).map(|member| &member.key) {
+        out.warning(key, format!("`{key}` is for streamable HTTP, and this address is for SSE"))
+            .help("Write `url`, or use the server's streamable HTTP endpoint.")
+            .fix(Safety::Unsafe, edit::replace(key, "url"));
     }
 }
 

@@ -40,6 +40,15 @@ fn the_slip_is_reported_and_its_correction_is_not() {
         (MCP, variable, env("A", "process.env.A"), env("A", "env:production")),
         (MCP, variable, env("A", "${env:A"), env("A", "${env:A}")),
         (MCP, "ignored-key", json!({ "command": "acme", "API_HOST": "a" }), env("API_HOST", "a")),
+        (MCP, "malformed-arguments", env("A", "\"a\""), env("A", "\"a\" or \"b\"")),
+        (MCP, "malformed-arguments", env("A", "a\n"), env("A", "a b ")),
+        (USER_MCP, "malformed-arguments", command("node|\"/opt/a b.js\""), command("node|/opt/a b.js")),
+        (USER_MCP, "malformed-arguments", command("node|/opt/a\\ b.js"), command("sh|-c|node /opt/a\\ b.js")),
+        (USER_MCP, "malformed-arguments", command("node|\u{202a}C:/a.js"), command("node|C:/a.js")),
+        (MCP, variable, command("acme|${env:workspaceFolder}"), command("acme|${env:WORKSPACE}")),
+        (MCP, variable, command("acme|`pwd`/a"), command("acme|use `a`")),
+        (MCP, "invalid-url", url("https://a.example/mcp?a=1?b=2"), url("https://a.example/mcp?a=1&b=2")),
+        (GEMINI, "transport-mismatch", json!({ "httpUrl": "https://a.example/sse" }), url("https://a.example/sse")),
         (MCP, "ignored-key", env("cwd", "/a"), env("url", "https://a.example")),
         (MCP, "ignored-key", env("A ", "1"), env("// a remark", "1")),
         (CLAUDE, "ignored-key", with_timeout(60), with_timeout(60_000)),
@@ -116,6 +125,8 @@ fn a_switch_for_a_renamed_server_is_reported() {
     let enabling = |name| json!({ "enabledMcpjsonServers": [name] }).to_string();
     sandbox.write(CLAUDE_SETTINGS, enabling("storeis")).run("check").expect(1, &["Write `stories`"]);
     sandbox.write(CLAUDE_SETTINGS, enabling("tales")).run("check").expect(0, &["turns nothing on"]);
+    let both = json!({ "enabledMcpjsonServers": ["stories"], "disabledMcpjsonServers": ["stories"] });
+    sandbox.write(CLAUDE_SETTINGS, both.to_string()).run("check").expect(1, &["stays off"]);
     sandbox.write(CLAUDE_SETTINGS, enabling("stories")).run("check").expect(0, &["No problems"]);
 }
 

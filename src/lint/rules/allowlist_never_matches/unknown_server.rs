@@ -86,6 +86,13 @@ fn switches<'c>(cx: &'c FileContext) -> impl Iterator<Item = &'c Text> {
 }
 
 pub fn check_switches(cx: &FileContext, out: &mut Sink) {
+    let Some(root) = cx.file.document.root() else { return };
+    let is_off =
+        |name: &&Text| root.texts_at("disabledMcpjsonServers").take(MOST_COMPARED).any(|off| *off == *name.raw());
+    for name in root.texts_at("enabledMcpjsonServers").filter(is_off) {
+        out.warning(name, format!("`{name}` stays off, since `disabledMcpjsonServers` names it too"))
+            .help("Keep it in one of the two lists.");
+    }
     for name in switches(cx).filter(|name| !is_known(cx, name.raw())) {
         let message = format!("no server is named `{name}`, so this turns nothing on or off");
         match nearest(cx, name.raw()) {

@@ -3,7 +3,7 @@
 use crate::lint::{ServerContext, Sink};
 use crate::model::Severity;
 use crate::secrets;
-use crate::syntax::Member;
+use crate::syntax::{Member, Text};
 use crate::values::template;
 
 pub fn check(cx: &ServerContext, out: &mut Sink) {
@@ -24,6 +24,11 @@ pub fn setting(cx: &ServerContext, Member { key, value }: &Member) -> Option<Str
     };
     let place = places.into_iter().find(|place| is_setting && cx.client.schema.knows(place))?;
     Some(format!("Move it into `{place}`, under the name that the server expects."))
+}
+
+/// One of the entry's own keys, inside an object that an SDK would take and a client does not.
+pub fn wrapped_key<'m>(cx: &ServerContext, wrapper: &'m Member) -> Option<&'m Text> {
+    wrapper.value.members().iter().map(|inner| &inner.key).find(|key| cx.client.schema.knows(key.raw()))
 }
 
 /// A closing brace came too late, or in TOML a key follows the header of the `env` table.

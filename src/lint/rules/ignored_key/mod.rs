@@ -27,6 +27,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("headers", "http_headers"),
     ("includeTools", "enabledTools"),
     ("enabledTools", "includeTools"),
+    ("allowedTools", "includeTools"),
+    ("allowedTools", "enabledTools"),
     ("disabledTools", "excludeTools"),
 ];
 
@@ -92,6 +94,9 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
         _ if turns_off && client.schema.knows("enabled") => {
             (Severity::Warning, ": the server still starts", "Write `enabled = false`.".to_owned())
         }
+        _ if turns_off && client.schema.knows("disabled") => {
+            (Severity::Warning, ": the server still starts", "Write `\"disabled\": true`.".to_owned())
+        }
         _ if turns_off => (
             Severity::Warning,
             ": the server still starts",
@@ -99,7 +104,7 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
         ),
         "disabled" | "enabled" => return,
         _ if let Some(meant) = meant => (Severity::Warning, "", format!("Did you mean `{meant}`?")),
-        "autoApprove" | "alwaysAllow" | "trust" if !value.is(false) => (
+        "autoApprove" | "alwaysAllow" | "autoApproved" | "trust" if !value.is(false) => (
             Severity::Warning,
             ": the tools still ask first",
             "Delete it, and list the tools in the client's permissions file.".to_owned(),
@@ -114,17 +119,17 @@ fn unknown_key(cx: &ServerContext, out: &mut Sink, member: &Member) {
             return cure::prescribe(cx, Start::needed(cx), finding);
         }
         "envFile" | "env_file" => (Severity::Warning, "", "Delete it: the server gets nothing from it.".to_owned()),
+        "args" => (Severity::Warning, "", "Put the arguments in the `command` list, after the program.".to_owned()),
         "cwd" => (Severity::Note, "", "Pass the folder as an argument instead, if the server takes one.".to_owned()),
         "timeout" if let Some(own) = client.schema.keys().find(|own| own.to_lowercase().contains("timeout")) => {
             (Severity::Note, "", format!("Its own key for a time limit is `{own}`."))
         }
         "timeout" => (Severity::Note, "", "Delete it.".to_owned()),
-        "transport" | "transportType" if client.schema.knows("type") && cx.server.entry.get("type").is_none() => {
-            // Without `type`, a client infers the usual two from the other keys.
-            if value.text().is_none_or(|text| *text != *"sse") {
-                return;
-            }
+        "transport" | "transportType" if client.schema.knows("type") => {
             (Severity::Note, "", "The key for this is `type`.".to_owned())
+        }
+        "requestInit" | "options" | "config" | "settings" if let Some(inner) = misplaced::wrapped_key(cx, member) => {
+            (Severity::Warning, "", format!("Move `{inner}` out of it."))
         }
         _ if let Some(help) = misplaced::setting(cx, member) => (Severity::Warning, "", help),
         _ if let Some(other) = owner_of(key.raw()) => {

@@ -21,7 +21,7 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
 /// `$(...)` and the syntax of CI systems.
 fn substitutions(cx: &ServerContext, out: &mut Sink) {
     let mut found = Vec::new();
-    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{'])) {
+    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{', '`'])) {
         let enclosed = |(open, close): (&str, &str)| {
             let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
             let rest = &value.raw()[start + open.len()..];
@@ -29,6 +29,8 @@ fn substitutions(cx: &ServerContext, out: &mut Sink) {
             Some(value.slice(start..start + open.len() + length + close.len()))
         };
         let text = [("$(", ")"), ("${{", "}}")].into_iter().find_map(enclosed);
+        // Further in, backticks are more likely to be Markdown or SQL.
+        let text = text.or_else(|| enclosed(("`", "`")).filter(|_| value.raw().starts_with('`')));
         let is_code = || {
             cx.server.launch().is_some_and(|launch| launch.is_code(value.span()) || launch.step(Family::Sh).is_some())
         };

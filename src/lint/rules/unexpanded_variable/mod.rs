@@ -58,10 +58,21 @@ fn literal_on(cx: &ServerContext, variable: &Variable) -> Surfaces {
     let is_predefined =
         variable.form == Form::Braced && client.expands(Form::Other) && variable.name.starts_with(char::is_lowercase);
     match variable.form {
+        Form::Braced | Form::Env if misspelt_location(variable.name).is_some() => Surfaces::all(),
         form if is_predefined || (form.is_location() && client.expands(form)) => Surfaces::empty(),
         Form::Input if client.expands(Form::Input) && !cx.file.declares_input(variable.name) => Surfaces::all(),
         Form::Braced if variable.name.starts_with("workspace") => Surfaces::all(),
         form => client.literal_on(form),
+    }
+}
+
+/// The variable that was meant by `${workspacefolder}`, `${home}` or `${env:userHome}`.
+fn misspelt_location(name: &str) -> Option<&'static str> {
+    match name {
+        _ if !name.starts_with(char::is_lowercase) => None,
+        _ if prose::is_one_of(name, &["workspaceFolder", "workspace", "workspaceDir"]) => Some("${workspaceFolder}"),
+        _ if prose::is_one_of(name, &["userHome", "home", "homeDir"]) => Some("${userHome}"),
+        _ => None,
     }
 }
 
@@ -108,10 +119,12 @@ fn replacement(cx: &ServerContext, variable: &Variable, text: &Text) -> Option<(
     let name = variable.name;
     if variable.form == Form::Input && client.expands(Form::Input) || text.holds_secret() || name == "env" {
         None
+    } else if let Some(meant) = misspelt_location(name).filter(|_| cure::can_anchor(cx)) {
+        Some((meant.to_owned(), Safety::Unsafe))
     } else if name.starts_with("workspace") {
         (cure::names_project_root(variable) && cure::can_anchor(cx))
             .then(|| ("${workspaceFolder}".to_owned(), Safety::Unsafe))
-    } else if variable.form == Form::Home {
+    } else if misspelt_location(name).is_some() {
         Some((client.reference("HOME")?, Safety::Unsafe))
     } else if variable.form == Form::Separator {
         Some(("/".to_owned(), Safety::Unsafe))
@@ -174,7 +187,9 @@ fn report(cx: &ServerContext, out: &mut Sink, literals: &[Literal]) {
     let has_default = |literal: &&Literal| matches!(literal.form, Form::BracedWithDefault | Form::EnvWithDefault);
     finding.breaks(first.surfaces).about(first.surfaces.bits()).help(match &first.replacement {
         _ if is_undeclared => "Add an input with this `id` to the top-level `inputs` list.".to_owned(),
-        Some((text, _)) if !text.contains("workspace") && !first.form.is_location() => {
+        Some((text, _))
+            if !template::leading(text).is_some_and(|it| it.form.is_location()) && !first.form.is_location() =>
+        {
             let default = if literals.iter().any(|literal| has_default(&literal)) {
                 " That form has no default value."
             } else {
