@@ -7,7 +7,7 @@ use super::diagnostics::Renderer;
 use super::protocol::TextEdit;
 use super::query::Query;
 use crate::base::{Error, error, safe};
-use crate::lint::{Finding, Report, Safety, fix};
+use crate::lint::{Report, Safety, fix};
 use crate::syntax::Span;
 use crate::syntax::edit::Edit;
 use crate::system::{Buffers, System};
@@ -66,7 +66,7 @@ fn fix_all(query: &Query, report: &Report) -> Option<Value> {
 
 /// `report` has one finding.
 fn quick_fix(query: &Query, report: &Report) -> Option<Value> {
-    let finding: &Finding = report.findings.first()?;
+    let finding = report.findings.first()?;
     let fix = finding.fix.as_ref()?;
     let is_safe = fix.safety == Safety::Safe;
     let only_this = |trial: &Buffers| {
@@ -90,7 +90,7 @@ fn workspace_edit(query: &Query, edits: &[Edit]) -> Value {
     let (document, lines) = (query.document, query.document.lines());
     let edits: Vec<_> =
         edits.iter().map(|edit| TextEdit { range: lines.range(edit.span), new_text: edit.text.clone() }).collect();
-    if query.abilities.checks_versions {
+    if query.session.abilities.checks_versions {
         let versioned = json!({ "uri": document.uri, "version": document.version });
         json!({ "documentChanges": [{ "textDocument": versioned, "edits": edits }] })
     } else {

@@ -57,7 +57,7 @@ pub fn suggest(query: &Query) -> Option<Value> {
     }
     let lines = query.document.lines();
     let render = |(rank, Item { label, kind, about, replaces, text: (front, back) }): (usize, Item)| {
-        let is_snippet = query.abilities.expands_snippets && !back.is_empty();
+        let is_snippet = query.session.abilities.expands_snippets && !back.is_empty();
         let new_text = if is_snippet { format!("{}$0{}", escaped(&front), escaped(&back)) } else { front + &back };
         // An editor matches this against the text that is replaced.
         let opening = quote.filter(|_| replaces.start == caret.span.start).map(String::from).unwrap_or_default();

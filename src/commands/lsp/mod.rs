@@ -2,6 +2,7 @@
 
 mod actions;
 mod caret;
+mod checker;
 mod completion;
 mod diagnostics;
 mod document;
@@ -23,6 +24,7 @@ use std::{io, panic, thread};
 use super::options::PolicyArgs;
 use super::{Exit, Failure, output};
 use crate::system::System;
+use checker::Checker;
 use server::Server;
 use session::Session;
 
@@ -56,14 +58,14 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }));
 
     let (sender, events) = mpsc::channel();
-    let mut server = Server::new(session, sender.clone());
+    let mut server = Server::new(Checker::new(session, sender.clone()));
     thread::spawn(move || {
         let mut input = io::stdin().lock();
         let messages = std::iter::from_fn(|| wire::receive(&mut input)).map(Event::Message);
         messages.chain([Event::InputClosed]).try_for_each(|event| sender.send(event))
     });
     loop {
-        let first = match server.next_full_check() {
+        let first = match server.checker.next_full_check() {
             Some(due) => events.recv_timeout(due.saturating_duration_since(Instant::now())),
             None => events.recv().map_err(RecvTimeoutError::from),
         };
@@ -73,7 +75,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
                 return Ok(exit);
             }
         }
-        server.catch_up();
+        server.checker.catch_up();
     }
 }
 

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use super::caret::Caret;
 use super::document::Document;
-use super::protocol::{Abilities, AboutDocument};
+use super::protocol::AboutDocument;
 use super::session::Session;
 use super::vocabulary::Vocabulary;
 use crate::analysis::Project;
 
 pub struct Query<'q> {
     pub session: &'q Session,
-    pub abilities: Abilities,
     pub path: &'q Path,
     pub document: &'q Document,
     pub params: AboutDocument,

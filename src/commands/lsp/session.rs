@@ -7,6 +7,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::document::{Document, Role};
+use super::protocol::Abilities;
 use crate::analysis::discovery::{self, Site, Workspace};
 use crate::analysis::{PolicyFiles, PolicyStore, Project, Scan, UnusablePolicy};
 use crate::clients::Client;
@@ -20,6 +21,7 @@ use crate::system::{self, System};
 const DEEPEST_FILE: usize = 6;
 
 pub struct Session {
+    pub abilities: Abilities,
     /// It has no buffers.
     pub disk: System,
     pub documents: BTreeMap<PathBuf, Document>,
@@ -41,8 +43,8 @@ pub struct Loaded {
 
 impl Session {
     pub fn new(disk: System, policy_files: PolicyFiles) -> Self {
-        let (documents, found, folders, usable_policies) = Default::default();
-        Self { disk, documents, found, folders, policy_files, usable_policies }
+        let (abilities, documents, found, folders, usable_policies) = Default::default();
+        Self { abilities, disk, documents, found, folders, policy_files, usable_policies }
     }
 
     pub fn folders(&self) -> Vec<PathBuf> {

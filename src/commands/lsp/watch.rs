@@ -6,7 +6,6 @@ use std::path::Path;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::protocol::Abilities;
 use super::session::Session;
 use super::wire;
 use crate::analysis::discovery::POLICY_FILE;
@@ -25,9 +24,8 @@ const CONSULTED: [&str; 4] = [".env*", "*.env", ".gitignore", "package.json"];
 pub struct Watched(Vec<Value>);
 
 impl Watched {
-    pub fn update(&mut self, session: &Session, abilities: Abilities) {
-        let Some(wanted) = abilities.watches_files.then(|| watchers(session, abilities)).filter(|it| *it != self.0)
-        else {
+    pub fn update(&mut self, session: &Session) {
+        let Some(wanted) = session.abilities.watches_files.then(|| watchers(session)).filter(|it| *it != self.0) else {
             return;
         };
         let mut registration = json!({ "id": METHOD, "method": METHOD });
@@ -41,14 +39,14 @@ impl Watched {
     }
 }
 
-fn watchers(session: &Session, abilities: Abilities) -> Vec<Value> {
+fn watchers(session: &Session) -> Vec<Value> {
     let names = FileKind::all().flat_map(FileKind::project_paths).filter_map(|path| path.rsplit('/').next());
     let names: BTreeSet<_> = names.chain([POLICY_FILE, LOCK_FILE]).chain(CONSULTED).collect();
     let mut watchers: Vec<_> =
         names.iter().map(|name| json!({ "globPattern": format!("**/{name}"), "kind": CHANGED })).collect();
     // A server's command may name any file.
     watchers.push(json!({ "globPattern": "**/*", "kind": CREATED_OR_DELETED }));
-    if abilities.watches_outside_folders {
+    if session.abilities.watches_outside_folders {
         let in_home = FileKind::all().filter_map(|kind| Some(session.disk.home.as_ref()?.join(kind.spec.user?.here())));
         let outside: Vec<_> = in_home.chain(session.policy_files.organisation.clone()).collect();
         // An editor can watch only in a folder that exists.

@@ -87,7 +87,10 @@ impl<'s> Editor<'s> {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        Url::from_file_path(self.sandbox.path(name)).unwrap().into()
+        // On macOS the folder for temporary files is behind a link.
+        let (scratch, path) = (self.sandbox.path("").parent().unwrap().to_owned(), self.sandbox.path(name));
+        let real = dunce::canonicalize(&scratch).unwrap().join(path.strip_prefix(scratch).unwrap());
+        Url::from_file_path(real).unwrap().into()
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
