@@ -1,12 +1,13 @@
 //! What a client does with each key, in words for an editor. The keys of an entry come from the client's description,
 //! and `data/keys.tsv` adds the words.
 
-use super::schema::Shape;
+use super::schema::{A_BOOLEAN, Shape};
 use super::{Client, FileKind, FileRole, Key, Runtime};
 
 const TABLE: &str = include_str!("../../data/keys.tsv");
 /// In the table's first column, for a key that means the same in every client that has it.
 const ANY_CLIENT: &str = "*";
+const BOOLEANS: &str = "true|false";
 
 /// A key that may stand at some place.
 pub struct Word {
@@ -50,7 +51,7 @@ impl Row {
             "text" => (Holds::Text, ""),
             "list" => (Holds::List, ""),
             "object" => (Holds::Object, ""),
-            "boolean" => (Holds::Other, "true|false"),
+            "boolean" => (Holds::Other, BOOLEANS),
             "number" | "-" => (Holds::Other, ""),
             choices => (Holds::Text, choices),
         };
@@ -66,7 +67,7 @@ pub fn in_entry(client: &Client, path: &[String]) -> Vec<Word> {
         [(schema.stdio, "a server with a command"), (schema.remote, "a server with a URL"), (schema.common, "")];
     let mut words: Vec<Word> = Vec::new();
     for (keys, only_for) in groups {
-        for Key(name, shape) in path.iter().fold(keys, |keys, name| inside(keys, name)) {
+        for Key(name, shape) in inside(keys, path) {
             if words.iter().any(|word| word.name == *name) {
                 continue;
             }
@@ -96,9 +97,13 @@ pub fn in_file(kind: FileKind, path: &[String]) -> Vec<Word> {
     words
 }
 
-fn inside(keys: &'static [Key], name: &str) -> &'static [Key] {
-    match keys.iter().find(|key| key.0 == name) {
-        Some(Key(_, Shape::Object { keys, .. })) => keys,
+/// The keys of the object at `path` below these keys.
+fn inside(keys: &'static [Key], path: &[String]) -> &'static [Key] {
+    let Some((name, rest)) = path.split_first() else { return keys };
+    match (keys.iter().find(|key| key.0 == name).map(|key| &key.1), rest) {
+        (Some(Shape::Object { keys, .. }), rest) | (Some(Shape::Map(Shape::Object { keys, .. })), [_, rest @ ..]) => {
+            inside(keys, rest)
+        }
         _ => &[],
     }
 }
@@ -108,10 +113,14 @@ impl Word {
     fn fit(&mut self, shape: &Shape) {
         match shape {
             Shape::Text => self.holds = Holds::Text,
-            Shape::Texts => self.holds = Holds::List,
-            Shape::TextMap | Shape::Object { .. } => self.holds = Holds::Object,
+            Shape::Texts | Shape::List(_) => self.holds = Holds::List,
+            Shape::TextMap | Shape::Map(_) | Shape::Object { .. } => self.holds = Holds::Object,
             Shape::OneOf(choices, _) => self.choose(choices),
-            _ => {}
+            Shape::Is(_, A_BOOLEAN) => {
+                (self.holds, self.choices) = (Holds::Other, BOOLEANS.split('|').map(str::to_owned).collect())
+            }
+            Shape::Unless(_, shape) | Shape::Tolerates(_, shape) => self.fit(shape),
+            Shape::Any | Shape::Is(..) => {}
         }
     }
 

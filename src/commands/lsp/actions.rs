@@ -7,7 +7,7 @@ use super::diagnostics::Renderer;
 use super::protocol::TextEdit;
 use super::query::Query;
 use crate::base::{Error, error, safe};
-use crate::lint::{Report, Safety, fix};
+use crate::lint::{Finding, Report, Safety, fix};
 use crate::syntax::Span;
 use crate::syntax::edit::Edit;
 use crate::system::{Buffers, System};
@@ -19,7 +19,12 @@ const MOST_QUICK_FIXES: usize = 20;
 
 pub fn offer(query: &Query) -> Option<Value> {
     let context = &query.params.context;
-    let mut report = fixable(query, None)?;
+    let mut report = check(query, None)?;
+    // A link from another project may let a second client read this file, and a fix for one could break the other.
+    let has_fixes = report.findings.iter().any(|finding| finding.fix.is_some());
+    if !has_fixes || query.session.load(None, None).workspace.has_two_readers(query.path) {
+        return None;
+    }
     let mut actions = Vec::new();
     // An editor asks for actions whenever its caret moves, and shows this kind only on request.
     if context.names(FIX_ALL).unwrap_or(!context.is_automatic()) {
@@ -28,18 +33,20 @@ pub fn offer(query: &Query) -> Option<Value> {
     if context.names(QUICK_FIX).unwrap_or(true) {
         let selection = query.document.lines().span(query.params.range);
         let is_selected = |span: Span| span.start <= selection.end && selection.start <= span.end;
-        let mut findings = std::mem::take(&mut report.findings);
-        findings.retain(|finding| finding.faulty_spans().any(is_selected));
-        for finding in findings.into_iter().take(MOST_QUICK_FIXES) {
-            report.findings = vec![finding];
-            actions.extend(quick_fix(query, &report));
+        let fixes = report.findings.iter_mut().enumerate().filter_map(|(index, finding)| {
+            Some((index, finding.fix.take().filter(|_| finding.faulty_spans().any(is_selected))?))
+        });
+        for (index, fix) in fixes.collect::<Vec<_>>().into_iter().take(MOST_QUICK_FIXES) {
+            report.findings[index].fix = Some(fix);
+            actions.extend(quick_fix(query, &report, &report.findings[index]));
+            report.findings[index].fix = None;
         }
     }
     Some(actions.into())
 }
 
-/// The check of the file with this text, or else the editor's, with only those of its findings that have a fix.
-fn fixable(query: &Query, text: Option<&str>) -> Option<Report> {
+/// The check with this text for the file, or else the editor's. Findings in other files lose their fixes.
+fn check(query: &Query, text: Option<&str>) -> Option<Report> {
     let mut loaded = query.session.load_around(query.path, text);
     // Without its policy, nothing says which servers a fix must not start.
     if !loaded.unusable.is_empty() {
@@ -48,14 +55,14 @@ fn fixable(query: &Query, text: Option<&str>) -> Option<Report> {
     // A user's file is fixed only when it is named.
     loaded.workspace.named.push(query.path.to_owned());
     let mut report = loaded.report();
-    report.findings.retain(|finding| finding.fix.is_some() && finding.at.source.path == query.path);
+    report.findings.iter_mut().filter(|it| it.at.source.path != query.path).for_each(|finding| finding.fix = None);
     Some(report)
 }
 
 fn recheck(query: &Query, trial: &Buffers) -> Result<Report, Error> {
     let system = System { buffers: trial.clone(), ..query.session.disk.clone() };
     let text = system.read(query.path).map_err(|failure| Error::new(error::reason(&failure)))?;
-    fixable(query, Some(&String::from_utf8_lossy(&text))).ok_or_else(|| Error::new("the policy cannot be used"))
+    check(query, Some(&String::from_utf8_lossy(&text))).ok_or_else(|| Error::new("the policy cannot be used"))
 }
 
 fn fix_all(query: &Query, report: &Report) -> Option<Value> {
@@ -64,20 +71,18 @@ fn fix_all(query: &Query, report: &Report) -> Option<Value> {
     Some(json!({ "title": "Make all of mcpolicy's safe fixes", "kind": FIX_ALL, "edit": edit }))
 }
 
-/// `report` has one finding.
-fn quick_fix(query: &Query, report: &Report) -> Option<Value> {
-    let finding = report.findings.first()?;
-    let fix = finding.fix.as_ref()?;
-    let is_safe = fix.safety == Safety::Safe;
+/// `finding` is the only one in `report` that has a fix.
+fn quick_fix(query: &Query, report: &Report, finding: &Finding) -> Option<Value> {
+    let is_safe = finding.fix.as_ref()?.safety == Safety::Safe;
     let only_this = |trial: &Buffers| {
         let mut after = recheck(query, trial)?;
-        after.findings.clear();
+        after.findings.iter_mut().for_each(|finding| finding.fix = None);
         Ok(after)
     };
     let rewrite = fix::plan(report, !query.params.context.is_automatic(), only_this).ok()?.rewrites.pop()?;
     let caveat = if is_safe { "" } else { " (may change behaviour)" };
     Some(json!({
-        "title": format!("{}{caveat}", safe::line(&finding.help)),
+        "title": format!("{}{caveat}", safe::line(&finding.fix_title()?)),
         "kind": QUICK_FIX,
         "isPreferred": is_safe,
         "diagnostics": [Renderer::new(query.session).diagnostic(finding)],

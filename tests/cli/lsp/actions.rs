@@ -58,7 +58,8 @@ fn an_unsafe_fix_is_offered_only_to_a_person_who_asks() {
     let [(unsafe_fix, renamed), (safe_fix, expanded)] = &editor.actions(MCP, asked_for())[..] else { panic!() };
     assert_eq!(*renamed, fixable().replace("arguments", "args"));
     assert_eq!(*expanded, fixable().replace("${REGION}", "${env:REGION}"));
-    assert!(unsafe_fix["title"].as_str().unwrap().contains("`args`") && unsafe_fix["isPreferred"] == false);
+    assert_eq!(unsafe_fix["title"], "Replace `arguments` with `args` (may change behaviour)");
+    assert!(safe_fix["isPreferred"] == true && unsafe_fix["isPreferred"] == false);
     assert_eq!(safe_fix["diagnostics"][0], editor.shown(MCP)[1]);
     assert_eq!(editor.actions(MCP, json!({ "triggerKind": 2 })), [(safe_fix.clone(), expanded.clone())]);
 }
@@ -73,4 +74,24 @@ fn no_fix_starts_a_server_that_the_policy_denies_or_may_deny() {
         editor.type_in(POLICY, policy);
         assert_eq!(editor.actions(MCP, json!({})), [], "{policy}");
     }
+}
+
+#[test]
+fn a_fix_that_would_bring_a_failing_finding_is_left_out() {
+    let text = config(json!({ "command": "acme", "arguments": ["<your-project>"] }));
+    let sandbox = Sandbox::with(&[(MCP, &text)]);
+    sandbox.run("check --diff --unsafe-fixes").expect(1, &["left out"]);
+    let mut editor = Editor::start(&sandbox);
+    editor.type_in(MCP, &text);
+    assert_eq!(editor.actions(MCP, asked_for()), []);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_another_project_reads_through_a_link_is_not_fixed() {
+    let sandbox = Sandbox::with(&[(MCP, &fixable()), ("app/README.md", "")]);
+    std::os::unix::fs::symlink("../.cursor/mcp.json", sandbox.path("app/.mcp.json")).unwrap();
+    let mut editor = Editor::start(&sandbox);
+    editor.type_in(MCP, &fixable());
+    assert_eq!(editor.actions(MCP, json!({})), []);
 }

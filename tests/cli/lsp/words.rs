@@ -99,6 +99,14 @@ fn a_completion_fits_the_text_around_it() {
     }
     assert!(!labels(&mut editor, MCP, &entry(r#""|", "url": "x""#)).contains(&"url".to_owned()));
     assert_eq!(labels(&mut editor, ".mcp.json", &entry(r#""url": "$|""#)), ["${NAME}"]);
+    assert_eq!(
+        completed(&mut editor, ".mcp.json", &entry(r#""alwaysLoad": |"#), "true"),
+        entry(r#""alwaysLoad": true"#)
+    );
+    assert!(
+        labels(&mut editor, ".codex/config.toml", "[mcp_servers.a.tools.b]\napproval_mode = |")
+            .contains(&"prompt".to_owned())
+    );
     assert_eq!(labels(&mut editor, ".vscode/mcp.json", "{|}")[0], "servers");
 }
 
