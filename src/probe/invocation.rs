@@ -1,4 +1,4 @@
-//! What one surface makes of an entry: the command, folder and environment, or the address and headers.
+//! What one runtime makes of an entry: the command, folder and environment, or the address and headers.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use crate::base::{encoding, error};
 use crate::clients::{Client, Runtime};
-use crate::model::observed::{Address, Destination, Invocation, Program, Redactor, describe};
-use crate::model::{Launch, Remote, Server, Setting, Transport, launch};
+use crate::model::observed::{Address, Destination, Header, Invocation, Program, Redactor, describe};
+use crate::model::{Field, Launch, Remote, Server, Setting, Transport, launch};
 use crate::secrets;
 use crate::syntax::{Text, env_file};
 use crate::system;
@@ -37,6 +37,8 @@ pub struct Situation<'s> {
 
 struct Builder<'s> {
     situation: Situation<'s>,
+    /// The client's own environment.
+    ambient: BTreeMap<OsString, OsString>,
     redactor: Redactor,
     unset: Vec<String>,
     from_env_file: Vec<String>,
@@ -45,8 +47,22 @@ struct Builder<'s> {
 
 impl Invocation {
     pub fn new(server: &Server, transport: &Transport, situation: Situation) -> Self {
-        let (redactor, unset, from_env_file, caveats) = Default::default();
-        let mut builder = Builder { situation, redactor, unset, from_env_file, caveats };
+        Self::with_shared_env_file(server, transport, situation, None)
+    }
+
+    /// `shared` is an env file that the client loads for itself, and so for all of its servers.
+    pub fn with_shared_env_file(
+        server: &Server,
+        transport: &Transport,
+        situation: Situation,
+        shared: Option<&Path>,
+    ) -> Self {
+        let (ambient, redactor, unset, from_env_file, caveats) = Default::default();
+        let mut builder = Builder { situation, ambient, redactor, unset, from_env_file, caveats };
+        if let Some(Ok(text)) = shared.map(read_text) {
+            builder.ambient = builder.variables_in(&text);
+        }
+        builder.ambient.extend(env::vars_os().map(|(name, value)| (canonical(name), value)));
         server.values().for_each(|(_, value)| builder.redactor.add_secrets_of(value));
         let destination = match transport {
             Transport::Stdio(launch) => Destination::Program(builder.program(server, launch)),
@@ -62,13 +78,14 @@ impl Builder<'_> {
         let Situation { client, runtime, project, home, is_users } = self.situation;
         let start = home.filter(|_| is_users && runtime.starts_user_servers_at_home).unwrap_or(project);
         let words = launch::words(&launch.command, &launch.args, client.splits_command);
-        let mut words = words.iter().map(|word| self.expand_path(word, start)).collect::<Vec<_>>().into_iter();
+        let mut words =
+            words.iter().map(|word| self.expand_path(word, Field::Argument, start)).collect::<Vec<_>>().into_iter();
         let folder = match &server.cwd {
             Some(_) if !runtime.honours_cwd => {
-                self.caveats.push("the editor reportedly ignores `cwd`, so the probe did too".to_owned());
+                self.caveats.push(format!("{} reportedly ignores `cwd`, so the probe did too", runtime.name));
                 start.to_owned()
             }
-            Some(cwd) => start.join(self.expand_path(cwd, start)),
+            Some(cwd) => start.join(self.expand_path(cwd, Field::Cwd, start)),
             None => start.to_owned(),
         };
         let env = self.environment(server, start);
@@ -79,31 +96,27 @@ impl Builder<'_> {
 
     fn environment(&mut self, server: &Server, start: &Path) -> BTreeMap<OsString, OsString> {
         let runtime = self.situation.runtime;
-        let short_list =
-            runtime.inherits.as_ref().map(|only| if cfg!(windows) { only.on_windows } else { only.on_unix });
+        let is_passed = |name: &str| match &runtime.inherits {
+            _ if server.forwarded.iter().any(|forwarded| canonical(forwarded.raw().into()) == name) => true,
+            Some(only) if cfg!(windows) => only.on_windows.contains(&name),
+            _ => runtime.passes_on(name),
+        };
+        let mut environment = self.ambient.clone();
+        environment.retain(|name, _| is_passed(&name.to_string_lossy()));
         // A server can also find a credential that it was not given, in a shell's profile for one.
         self.redactor.add_credentials_of(&EXPORTED);
-        let mut environment = BTreeMap::new();
-        for (name, value) in env::vars_os().map(|(name, value)| (canonical(name), value)) {
-            if short_list.is_none_or(|list| list.iter().any(|listed| name == *listed)) {
-                environment.insert(name, value);
-            }
+        for name in &server.forwarded {
+            self.given(name.raw());
         }
         // Likewise, many servers load the env file themselves.
         let is_loaded = runtime.loads_env_file;
         match server.env_file.as_ref().map(|file| (file, self.read_env_file(file, start))) {
-            Some((_, Ok(text))) => {
-                for (name, value) in env_file::assignments(&text) {
-                    self.redactor.add(name, value);
-                    self.from_env_file.push(name.to_owned());
-                    environment.extend(is_loaded.then(|| (canonical(name.into()), value.into())));
-                }
-            }
+            Some((_, Ok(text))) => environment.extend(self.variables_in(&text).into_iter().filter(|_| is_loaded)),
             Some((file, Err(reason))) if is_loaded => self.caveats.push(format!("`{file}` was not loaded: {reason}")),
             _ => {}
         }
         for Setting { name, value } in &server.env {
-            let value = self.expand(value);
+            let value = self.expand(value, Field::Env(name));
             self.redactor.add_if_credential(name.raw(), &value);
             environment.insert(canonical(name.raw().into()), value.into());
         }
@@ -112,30 +125,75 @@ impl Builder<'_> {
 
     fn read_env_file(&self, file: &Text, start: &Path) -> Result<String, String> {
         let written = template::expand(file.raw(), |variable| self.value_of(variable));
-        let bytes = system::read_file(&start.join(self.anchored(written, start)), system::MAX_FILE_SIZE);
-        bytes.map(|bytes| encoding::decode(&bytes).0.into_owned()).map_err(|failure| error::reason(&failure))
+        read_text(&start.join(self.anchored(written, start)))
+    }
+
+    fn variables_in(&mut self, text: &str) -> BTreeMap<OsString, OsString> {
+        let by_dotenv: Vec<_> = env_file::variables(text).collect();
+        let by_line: Vec<_> = env_file::by_line(text).map(|(name, value)| (name, value.to_owned())).collect();
+        by_dotenv.iter().chain(&by_line).for_each(|(name, value)| self.redactor.add(name, value));
+        self.from_env_file.extend(by_dotenv.iter().map(|(name, _)| (*name).to_owned()));
+        let variables = if self.situation.runtime.reads_env_file_by_line { by_line } else { by_dotenv };
+        variables.into_iter().map(|(name, value)| (canonical(name.into()), value.into())).collect()
     }
 
     fn address(&mut self, server: &Server, remote: &Remote) -> Address {
-        let project = self.situation.project;
-        let headers = server.headers.iter().map(|Setting { name, value }| {
-            let value = self.expand(value);
+        let Situation { client, runtime, project, .. } = self.situation;
+        let mut headers = Vec::new();
+        for Setting { name, value } in &server.headers {
+            let value = self.expand(value, Field::Header(name));
             self.redactor.add(name.raw(), &value);
-            (name.raw().to_owned(), value)
-        });
-        let headers = headers.collect();
+            headers.push((name.raw().to_owned(), value));
+        }
+        headers.extend(self.headers_from_variables(server));
+        if let Some(helper) = client.schema.helper_keys.iter().find(|key| server.entry.get(key).is_some()) {
+            self.caveats.push(format!("its `{helper}` was not run, so the headers that it makes were not sent"));
+        }
         let bundle = server.entry.get("tls").and_then(|tls| tls.text_at("caBundle"));
+        let url = self.expand(&remote.url, Field::Url);
+        let allows_sse = (runtime.opens_sse)(remote.declared.as_ref().map(Text::raw));
         Address {
-            url: self.expand(&remote.url),
+            url: if runtime.adds_url_scheme && !url.contains("://") { format!("http://{url}") } else { url },
             headers,
-            ca_bundle: bundle.map(|bundle| project.join(self.expand_path(bundle, project))),
-            is_sse: remote.is_sse(),
+            ca_bundle: bundle.map(|bundle| project.join(self.expand_path(bundle, Field::Cwd, project))),
+            is_sse: remote.is_sse() && allows_sse,
+            allows_sse,
         }
     }
 
-    fn expand_path(&mut self, text: &Text, start: &Path) -> String {
-        let expanded = self.expand(text);
-        self.anchored(expanded, start)
+    /// A client with no `${...}` has keys that name the variable behind a header.
+    fn headers_from_variables(&mut self, server: &Server) -> Vec<Header> {
+        if self.situation.client.reference_prefix.is_some() {
+            return Vec::new();
+        }
+        let token = server.entry.text_at("bearer_token_env_var").and_then(|name| self.given(name.raw()));
+        let mut headers = Vec::from_iter(token.map(|token| ("Authorization".to_owned(), format!("Bearer {token}"))));
+        for header in server.entry.members_at("env_http_headers") {
+            let value = header.value.text().and_then(|name| self.given(name.raw()));
+            headers.extend(value.map(|value| (header.key.raw().to_owned(), value)));
+        }
+        headers.iter().for_each(|(name, value)| self.redactor.add(name, value));
+        headers
+    }
+
+    /// The value of a variable that the entry names, and that the server therefore gets.
+    fn given(&mut self, name: &str) -> Option<String> {
+        let value = self.variable(name);
+        match &value {
+            Some(value) => self.redactor.add(name, value),
+            None => add_once(&mut self.caveats, format!("{} is not set", secrets::masked(name))),
+        }
+        value
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.ambient.get(&canonical(name.into()))?.to_str().map(str::to_owned)
+    }
+
+    fn expand_path(&mut self, text: &Text, field: Field, start: &Path) -> String {
+        let expanded = self.expand(text, field);
+        // A client that makes words of a command line also makes paths of them.
+        if self.situation.client.splits_command { self.anchored(expanded, start) } else { expanded }
     }
 
     /// Makes a leading `~/` or `./`, or a lone `.`, absolute.
@@ -149,7 +207,7 @@ impl Builder<'_> {
         path.to_string_lossy().into_owned()
     }
 
-    fn expand(&mut self, text: &Text) -> String {
+    fn expand(&mut self, text: &Text, field: Field) -> String {
         let runtime = self.situation.runtime;
         template::expand(text.raw(), |variable| {
             let (value, written) = (self.value_of(variable), text.slice(variable.range.clone()));
@@ -164,25 +222,42 @@ impl Builder<'_> {
                 Some(value) if !variable.form.is_location() && variable.default != Some(value) => {
                     self.redactor.add(variable.name, value);
                 }
-                None if !is_literal => add_once(&mut self.unset, secrets::masked(variable.name)),
-                _ => {}
+                None if is_literal => {}
+                None if variable.form == Form::Input => {
+                    add_once(
+                        &mut self.caveats,
+                        format!("the probe cannot ask for `{written}`, and passed it as written"),
+                    );
+                }
+                None if (runtime.unset_is_empty)(field) => {
+                    add_once(&mut self.caveats, format!("`{written}` is not set, so it is empty"));
+                    return Some(String::new());
+                }
+                None => add_once(&mut self.unset, secrets::masked(variable.name)),
+                Some(_) => {}
             }
             value
         })
     }
 
     fn value_of(&self, variable: &Variable) -> Option<String> {
-        let Situation { runtime, project, home, .. } = self.situation;
+        let Situation { client, runtime, project, home, .. } = self.situation;
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         match variable.form {
+            form if !client.expands(form) => None,
             Form::Workspace => Some(shown(project)),
             Form::WorkspaceName => project.file_name().map(|name| shown(name.as_ref())),
             Form::Home => home.map(shown),
             Form::Separator => Some(MAIN_SEPARATOR_STR.to_owned()),
-            form if !(runtime.expands)(form) => None,
-            _ => env::var(variable.name).ok().or_else(|| variable.default.map(str::to_owned)),
+            form if !(runtime.expands)(form) || form == Form::Input => None,
+            _ => self.variable(variable.name).or_else(|| variable.default.map(str::to_owned)),
         }
     }
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = system::read_file(path, system::MAX_FILE_SIZE);
+    bytes.map(|bytes| encoding::decode(&bytes).0.into_owned()).map_err(|failure| error::reason(&failure))
 }
 
 /// Windows ignores the case of a variable's name.

@@ -51,12 +51,18 @@ impl Plan {
             } else {
                 let situation =
                     |runtime| Situation { client, runtime, project: folder, home, is_users: project.is_users() };
-                for Decided { server, decision, .. } in project.decided_in(file) {
+                for decided @ Decided { server, decision, .. } in project.decided_in(file) {
+                    let running = decided.running();
                     plan.defined.extend((!project.is_users()).then(|| lock::key(server)));
                     let runtimes = || client.runtimes_on(surfaces);
                     let is_idle = runtimes().all(|it| decision.client_obstacle(it).is_some_and(is_left_out));
-                    let Some(transport) = server.transport.as_ref().filter(|_| !is_idle) else { continue };
-                    let refusal = decision.refusal();
+                    let Some(transport) = running.transport.as_ref().filter(|_| !is_idle) else { continue };
+                    let blocked: Option<Vec<_>> = runtimes().map(|it| decision.client_obstacle(it)).collect();
+                    let refusal = decision.refusal().or_else(|| blocked?.pop());
+                    let shared = project.shared_env_file(file);
+                    let invoke = |runtime| {
+                        Invocation::with_shared_env_file(running, transport, situation(runtime), shared.as_deref())
+                    };
                     let permitted = runtimes().filter(|_| refusal.is_none());
                     plan.servers.push(Planned {
                         name: server.name.clone(),
@@ -64,8 +70,8 @@ impl Plan {
                         refusal: refusal.map(Obstacle::describe),
                         lock_key: lock::key(server),
                         entry_hash: lock::entry_hash(server),
-                        description: description(server, transport),
-                        invocations: permitted.map(|it| Invocation::new(server, transport, situation(it))).collect(),
+                        description: description(running, transport),
+                        invocations: permitted.map(invoke).collect(),
                     });
                 }
             }
@@ -133,9 +139,12 @@ fn unusable(project: &Project, file: &ConfigFile, surfaces: Surfaces) -> Option<
 fn description(server: &Server, transport: &Transport) -> String {
     let env = server.env.iter().map(|setting| format!("{}={}", setting.name, setting.value));
     let headers = server.headers.iter().map(|header| format!("{}: {}", header.name, header.value));
+    let forwarded = server.forwarded.iter().chain(server.entry.text_at("bearer_token_env_var"));
+    let in_headers = server.entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
+    let named = forwarded.chain(in_headers).map(|name| format!("your {name}"));
     let places = [("cwd", &server.cwd), ("envFile", &server.env_file)];
     let places = places.into_iter().filter_map(|(key, value)| Some(format!("{key} {}", value.as_ref()?)));
-    match env.chain(headers).chain(places).collect::<Vec<_>>().join(", ") {
+    match env.chain(headers).chain(named).chain(places).collect::<Vec<_>>().join(", ") {
         settings if settings.is_empty() => transport.to_string(),
         settings => format!("{transport}  [{settings}]"),
     }

@@ -47,7 +47,7 @@ impl Questions<'_> {
             false => self.over_new("http", Streamable::new(address, self.deadline)),
         };
         let first = over(address.is_sse);
-        if !first.was_turned_away() {
+        if !first.was_turned_away() || !address.allows_sse {
             return first;
         }
         let second = over(!address.is_sse);

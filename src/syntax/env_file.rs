@@ -29,6 +29,25 @@ pub fn assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// The names and values that a process gets: as [`assignments`], with `\n` and `\r` decoded between double quotes.
+pub fn variables(text: &str) -> impl Iterator<Item = (&str, String)> {
+    assignments(text).map(|(name, value)| {
+        let is_double_quoted = text[..value.as_ptr().addr() - text.as_ptr().addr()].ends_with('"');
+        let value = value.replace("\r\n", "\n");
+        (name, if is_double_quoted { value.replace("\\n", "\n").replace("\\r", "\r") } else { value })
+    })
+}
+
+/// As Cursor's editor reads the file: each line by itself, with no `export` and no comment after a value.
+pub fn by_line(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| line.split_once('=')).map(|(name, value)| (name.trim(), unquoted(value.trim())))
+}
+
+fn unquoted(value: &str) -> &str {
+    QUOTES.iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
+}
+
 fn without_export(text: &str) -> Option<&str> {
     let rest = text.strip_prefix("export").filter(|rest| rest.starts_with(is_space))?;
     Some(rest.trim_start_matches(is_space))
@@ -64,9 +83,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 /// A value that runs to a `#` or the end of its line, and the text after it.
 fn bare(text: &str) -> (&str, &str) {
     let (value, rest) = text.split_at(text.find(['#', '\n', '\r']).unwrap_or(text.len()));
-    let value = value.trim_matches(is_space);
-    let unquoted = QUOTES.iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    (unquoted.unwrap_or(value), rest)
+    (unquoted(value.trim_matches(is_space)), rest)
 }
 
 fn after_line(text: &str) -> &str {
@@ -100,6 +117,18 @@ mod tests {
         assert_eq!(pairs("A=x#c\nB==x\n1C=3"), [("A", "x"), ("B", "=x"), ("1C", "3")]);
         assert_eq!(pairs("A=\"C:\\dir\\\"\nB=\"2\""), [("A", "C:\\dir\\"), ("B", "2")]);
         assert_eq!(pairs("A=\"open\nB=2\nC=\"3\""), [("A", "\"open"), ("B", "2"), ("C", "3")]);
+    }
+
+    #[test]
+    fn only_double_quotes_decode_line_breaks() {
+        let values: Vec<_> = variables("A=\"1\\n2\"\nB='1\\n2'").map(|(_, value)| value).collect();
+        assert_eq!(values, ["1\n2", "1\\n2"]);
+    }
+
+    #[test]
+    fn read_by_line_no_quote_or_comment_hides_anything() {
+        let pairs: Vec<_> = by_line("# A=1\r\nB=\"open\r\nC=x#y\r\nD='4'").collect();
+        assert_eq!(pairs, [("B", "\"open"), ("C", "x#y"), ("D", "4")]);
     }
 
     #[test]

@@ -1,9 +1,10 @@
 //! `mcpolicy probe`.
 
+mod lock;
 mod overview;
 mod tools;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -13,18 +14,14 @@ use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::{Site, Workspace};
 use crate::analysis::{Obstacle, Project, Scan};
-use crate::base::error::{self, Error};
-use crate::base::{prose, safe};
-use crate::clients::{CURSOR, Client};
+use crate::base::{Error, prose, safe};
+use crate::clients::{CLIENTS, CURSOR, Client};
 use crate::lint::{self, Check, Finding, Report, Rule, UserFiles};
-use crate::model::lock::{LOCK_FILE, Lock};
 use crate::model::observed::{Call, Options, Planned, Survey};
 use crate::model::{Severity, Surfaces, Targets};
 use crate::probe::plan::Plan;
 use crate::report::ReportFormat;
-use crate::secrets;
 
-const NAMES_SHOWN: usize = 8;
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 
 #[derive(clap::Args)]
@@ -97,7 +94,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let projects: Vec<&Project> = analyses.iter().flat_map(|it| it.distinct_projects()).map(Arc::as_ref).collect();
 
     let mut plan = Plan::make(&projects, args.client, surfaces.probed, &folder, workspace.system.home.as_deref());
-    let obsolete = obsolete_records(&workspace, &plan)?;
+    let obsolete = lock::obsolete_records(&workspace, &plan)?;
     plan.servers.retain(|server| !server.is_users || args.user_files == UserFiles::Check);
     plan.select(&args.server)?;
     if options.call.is_some() && plan.surfaces == Surfaces::EDITOR | Surfaces::CLI {
@@ -109,10 +106,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 
     let mut report = judge(Check { scan, user_files: args.user_files, requires_lock: false }, &projects, &survey);
 
-    report.notices.extend(overview::notices(&survey).chain(others_notice(&plan)));
+    report.notices.extend(overview::notices(&survey).chain(others_notices(&plan)));
     report.unread.extend(plan.unusable);
     if args.lock {
-        report.notices.push(write_lock(&survey, &obsolete, &folder, &report)?);
+        report.notices.push(lock::write(&survey, &obsolete, &folder, &report)?);
     }
     let report = report.finish();
     let (out, aside) = overview::render(&survey, &report, args.format, args.show_tools, output::style());
@@ -150,7 +147,8 @@ impl Args {
 }
 
 fn client(name: &str) -> Result<&'static Client, String> {
-    Client::named(name).ok_or_else(|| prose::suggest(name, &Client::ids()))
+    let ids = || prose::list(CLIENTS.iter().filter(|client| client.is_probed()).map(|client| client.id), CLIENTS.len());
+    Client::named(name).filter(|client| client.is_probed()).ok_or_else(|| format!("the clients are {}", ids()))
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -224,7 +222,8 @@ fn judge(check: Check, projects: &[&Project], survey: &Survey) -> Report {
     check.gather(projects.iter().map(|project| {
         let refusals = lint::findings(project).into_iter().filter(explains_refusal);
         let mut part = check.settle(project, refusals.chain(lint::check_probed(project, survey)).collect());
-        let probed = || project.files().iter().filter(|file| file.client().id == survey.options.client);
+        let probed =
+            || project.files().iter().filter(|file| Client::named(survey.options.client) == Some(file.client()));
         part.files.retain(|name| probed().any(|file| file.source().name == *name));
         part
     }))
@@ -248,43 +247,14 @@ fn choose_project(workspace: &mut Workspace, start: &Path, client: &Client) -> R
     Ok(folder)
 }
 
-fn others_notice(Plan { others, client, .. }: &Plan) -> Option<String> {
+fn others_notices(Plan { others, client, .. }: &Plan) -> impl Iterator<Item = String> {
+    let (others, plugins): (Vec<&Client>, Vec<_>) = others.iter().partition(|other| other.is_probed());
     let ids: BTreeSet<_> = others.iter().map(|other| other.id).collect();
     let options = prose::quoted(ids.iter().map(|id| format!("--client {id}")), ids.len());
-    let servers = prose::count(others.len(), "server");
-    (!ids.is_empty()).then(|| format!("Not probed: {servers} of clients other than {}. See {options}.", client.name))
-}
-
-/// The records of servers that the client no longer has. One that another run adds meanwhile is not among them.
-fn obsolete_records(workspace: &Workspace, plan: &Plan) -> Result<Vec<String>, Error> {
-    let lock = workspace.sites.first().map_or(Ok(None), |site| Lock::read(&site.tree, &site.root));
-    let lock = lock.map_err(|failure| Error::new(format!("cannot read {LOCK_FILE}: {}", error::reason(&failure))))?;
-    let records = lock.and_then(|mut lock| lock.clients.remove(plan.client.id)).unwrap_or_default();
-    Ok(records.into_keys().filter(|name| !plan.defined.contains(name)).collect())
-}
-
-/// Returns a sentence that says what was done.
-fn write_lock(survey: &Survey, obsolete: &[String], folder: &Path, report: &Report) -> Result<String, Error> {
-    // The servers in a file that could not be read would seem to be gone.
-    if !report.unread.is_empty() {
-        return Ok(format!("{LOCK_FILE} was left as it is."));
-    }
-    let written = Lock::update(folder, |lock| {
-        let records = lock.clients.entry(survey.options.client.to_owned()).or_default();
-        records.retain(|name, _| !obsolete.contains(name));
-        records.extend(survey.records());
-    });
-    let written =
-        written.map_err(|failure| Error::new(format!("cannot write {LOCK_FILE}: {}", error::reason(&failure))))?;
-    let Some(lock) = written else {
-        return Ok(format!("{LOCK_FILE} was not written: no server of the project's listed any tools."));
-    };
-    let recorded = prose::count(lock.clients.values().map(BTreeMap::len).sum(), "server");
-    Ok(match obsolete {
-        [] => format!("{LOCK_FILE} records {recorded}."),
-        _ => {
-            let gone = prose::quoted(obsolete.iter().map(|name| secrets::without_credentials(name)), NAMES_SHOWN);
-            format!("{LOCK_FILE} records {recorded}, and no longer {gone}.")
-        }
-    })
+    let sentences = [
+        (others.len(), format!("clients other than {}. See {options}", client.name)),
+        (plugins.len(), "plugins and extensions".to_owned()),
+    ];
+    let sentences = sentences.into_iter().filter(|(count, _)| *count > 0);
+    sentences.map(|(count, whose)| format!("Not probed: {} of {whose}.", prose::count(count, "server")))
 }

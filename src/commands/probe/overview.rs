@@ -69,7 +69,7 @@ pub fn render(
     style: Style,
 ) -> (String, String) {
     let rows: Vec<_> = survey.servers.iter().flat_map(|probed| rows(survey, probed, shows_tools)).collect();
-    let text = || if shows_tools { tools::render(survey) + &text(&rows, style) } else { text(&rows, style) };
+    let text = || if shows_tools { tools::render(survey, style) + &text(&rows, style) } else { text(&rows, style) };
     match format {
         ReportFormat::Json => {
             let json = json::to_string(&ProbeReport { report: JsonReport::of(report), servers: &rows });
@@ -90,7 +90,7 @@ pub fn notices(survey: &Survey) -> impl Iterator<Item = String> {
                 notices.push(format!("not set, so passed as written: {}", prose::list(&invocation.unset, 8)));
             }
             if visit.version == Some(MODERN) && invocation.program().is_some() {
-                notices.push(format!("it speaks only revision {MODERN}, which Cursor may not use on stdio"));
+                notices.push(format!("it speaks only revision {MODERN}, which the client may not use on stdio"));
             }
             if visit.tools.is_some() && (visit.prompts.is_none() || visit.resources.is_none()) {
                 let who = describe(invocation.surface);

@@ -6,6 +6,7 @@ use super::VisitContext;
 use crate::base::prose;
 use crate::clients::{CURSOR, Client};
 use crate::model::observed::{Difference, Fault, LEGACY, MODERN, MOST_OUTPUT, MOST_PAGES};
+use crate::model::signature::{self, Role};
 
 const STDERR_LINES: usize = 6;
 const NAMES_SHOWN: usize = 8;
@@ -53,27 +54,35 @@ impl VisitContext<'_> {
     pub fn help(&self, advice: &str) -> String {
         let lines = self.invocation.redactor.lines(&self.visit.output.stderr);
         let last = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+        // A server that works may print such a line too.
+        let has_failed = self.visit.fault.is_some() || self.tools().is_empty();
+        let diagnosis = signature::diagnose(&lines).filter(|it| has_failed && it.role != Role::Follows);
         // A stack trace pushes the line that matters out of the last few.
-        let is_cause = |line: &&String| line.contains("Error:") || line.starts_with("error");
-        let cause = lines.iter().rfind(is_cause).filter(|_| !last.iter().any(|line| is_cause(&line)));
+        let is_error = |line: &&str| line.contains("Error:") || line.starts_with("error");
+        let cause = diagnosis.as_ref().map(|it| it.line).or_else(|| lines.iter().map(String::as_str).rfind(is_error));
+        let cause = cause.filter(|cause| last.iter().all(|line| line != cause));
         let shown: Vec<_> = cause.iter().map(|line| format!("{line} | …")).chain(last.iter().cloned()).collect();
         let stderr = (!shown.is_empty()).then(|| format!("Its standard error ends: «{}».", shown.join(" | ")));
         let unset = Some(&self.invocation.unset).filter(|names| !names.is_empty());
         let unset = unset.map(|names| format!("Not set, so passed as written: {}.", prose::list(names, NAMES_SHOWN)));
-        let advice = self.missing_variables().unwrap_or_else(|| advice.to_owned());
+        let cure = diagnosis.map(|it| format!("That means {}. {}", it.meaning, it.cure));
+        let advice = self.missing_variables().or(cure).unwrap_or_else(|| advice.to_owned());
         stderr.into_iter().chain(unset).chain([advice]).collect::<Vec<_>>().join(" ")
     }
 
     fn missing_variables(&self) -> Option<String> {
         let program = self.invocation.program()?;
-        if self.client.runtimes_on(self.invocation.surface).all(|runtime| runtime.inherits.is_none()) {
+        let runtime = self.client.runtimes_on(self.invocation.surface).next()?;
+        if runtime.inherits.is_none() && self.client.runtimes.len() > 1 {
             return None;
         }
         let list = |names: &[String]| prose::list(names, NAMES_SHOWN);
         let cure = |names: &[String]| {
             let name = names.first().map_or("NAME", String::as_str);
-            let reference = self.client.reference(name).unwrap_or_default();
-            format!("List each in `env`, as in `\"{name}\": \"{reference}\"`, and export it.")
+            match self.client.reference(name) {
+                Some(reference) => format!("List each in `env`, as in `\"{name}\": \"{reference}\"`, and export it."),
+                None => format!("For each, {}.", self.client.without_references),
+            }
         };
         match &self.probed.difference {
             Some(Difference::Variables(names)) => {
@@ -93,7 +102,8 @@ impl VisitContext<'_> {
                 names.sort_unstable();
                 names.dedup();
                 let names: Vec<_> = names.iter().map(|name| self.quote(name)).collect();
-                (!names.is_empty()).then(|| format!("The CLI does not pass {}. {}", list(&names), cure(&names)))
+                let who = if self.client.runtimes.len() > 1 { "The CLI" } else { runtime.name };
+                (!names.is_empty()).then(|| format!("{who} does not pass {}. {}", list(&names), cure(&names)))
             }
         }
     }

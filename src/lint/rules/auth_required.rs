@@ -19,7 +19,7 @@ fn check(cx: &VisitContext, out: &mut Sink) {
         }
         Some(Fault::Refused { offers_oauth: true, .. }) => (
             ", and offers OAuth",
-            "Sign in from Cursor. The probe does not use that sign-in, so it can check no further.",
+            "Sign in from the client. The probe does not use that sign-in, so it can check no further.",
         ),
         Some(Fault::Refused { code: 403, .. }) => {
             (", and offers no OAuth", "It may want a credential in `headers`, or refuse this host, origin or account.")

@@ -27,7 +27,8 @@ pub fn require_lock(project: &Project, findings: &mut Vec<Finding>) {
 
 fn report(cx: &ServerContext, severity: Severity, out: &mut Sink) {
     let (server, name) = (cx.server, &cx.server.name);
-    if server.transport.is_none() || server.is_off || server.is_for_other_readers || cx.file.kind.is_stray() {
+    let is_idle = server.transport.is_none() || server.is_off || server.is_for_other_readers || cx.file.kind.is_stray();
+    if is_idle || !cx.client.is_probed() {
         return;
     }
     let record = cx.project.lock().and_then(|lock| lock.record(cx.client.id, server));

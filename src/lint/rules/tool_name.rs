@@ -30,7 +30,9 @@ fn check(cx: &VisitContext, out: &mut Sink) {
     let help = "Only one tool of a name can be called. The server must give each its own.";
     report(cx, out, "listed twice", help, |name| !seen.insert(name.to_owned()));
 
-    for other in cx.survey.servers.iter().take_while(|other| !other.plan.is_for(cx.server)) {
+    // The mix-up is reported only of the client that also limits the two names together.
+    let earlier = cx.survey.servers.iter().take_while(|other| !other.plan.is_for(cx.server));
+    for other in earlier.filter(|_| cx.client.name_limit.is_some()) {
         let taken: HashSet<_> = other.tools().unwrap_or_default().iter().filter_map(Tool::raw_name).collect();
         let help =
             "Cursor has sent calls for such a name to the wrong server. Rename the tools, or turn one server off.";

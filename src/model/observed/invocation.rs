@@ -46,6 +46,8 @@ pub struct Address {
     pub ca_bundle: Option<PathBuf>,
     /// The entry says that it is for the legacy transport.
     pub is_sse: bool,
+    /// The client would turn to the legacy transport for this entry.
+    pub allows_sse: bool,
 }
 
 impl Invocation {

@@ -1,5 +1,6 @@
 //! `probe` on stdio: the protocol, the surfaces, and each rule.
 
+mod clients;
 mod http;
 mod lock;
 mod mock;
@@ -96,6 +97,14 @@ fn says_why_a_server_is_unreachable() {
     project_with(json!({}), json!({ "cwd": "absent" })).probe("").expect(1, &["`cwd` is not a folder"]);
     let unset = project_with(json!({ "exit": 1 }), json!({ "env": { "A": "${env:ABSENT}" } }));
     unset.probe("").expect(1, &["passed as written: ABSENT"]);
+}
+
+#[test]
+fn a_known_failure_on_standard_error_comes_with_its_cure() {
+    let stderr = format!("ModuleNotFoundError: No module named 'httpx'{}", "\nat a frame".repeat(9));
+    let report = project(json!({ "stderr": stderr, "exit": 1 })).probe("--format json");
+    report.expect(1, &["No module named 'httpx' | …", "Python cannot find the module `httpx`"]).lacks("by hand");
+    project(json!({ "stderr": stderr })).probe("").expect(0, &["No problems"]);
 }
 
 #[test]
