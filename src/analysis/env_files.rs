@@ -53,7 +53,7 @@ impl Project {
     }
 
     /// The env file that the client passes to every server unasked.
-    fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
+    pub fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
         let names = (file.client().shared_env_files)(file.document.root());
         let folders = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
         let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
@@ -133,10 +133,15 @@ impl Project {
             };
             let (text, _) = encoding::decode(&bytes);
             let (mut seen, mut names, mut code_loading) = (HashSet::default(), Vec::new(), Vec::new());
-            for (name, value) in env_file::assignments(&text) {
+            for (name, _) in env_file::assignments(&text) {
                 names.extend(seen.insert(name).then(|| name.to_owned()));
+            }
+            // Readers disagree on quotes and comments, and what any of them would set counts.
+            for (name, value) in env_file::assignments(&text).chain(env_file::by_line(&text)) {
                 code_loading.extend(can_load_code(name, Some(value)).then(|| (name.to_owned(), base::hash(value))));
             }
+            code_loading.sort_unstable();
+            code_loading.dedup();
             Arc::new(Summary { names: EnvFile::Names(names.into()), code_loading })
         };
         let mut known = self.env_files.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -78,7 +78,6 @@ pub static CURSOR: Client = Client {
     id_prefixes: &["user-", "project-", "plugin-"],
     has_unlisted_servers: false,
     has_dashboard: true,
-    is_probed: true,
     ..Client::USUAL
 };
 
@@ -89,6 +88,7 @@ const EDITOR: Runtime = Runtime {
     expands: |form| form == Form::Env || form.is_location(),
     starts_user_servers_at_home: true,
     honours_cwd: false,
+    reads_env_file_by_line: true,
     adds_url_scheme: true,
     checks_type: false,
     drops_whole_file: true,

@@ -85,8 +85,6 @@ pub struct Client {
     pub has_unlisted_servers: bool,
     /// An admin's list of Command and URL entries governs its servers.
     pub has_dashboard: bool,
-    /// `probe` can start its servers as it would.
-    pub is_probed: bool,
 }
 
 impl Client {
@@ -111,13 +109,17 @@ impl Client {
         id_prefixes: &[],
         has_unlisted_servers: true,
         has_dashboard: false,
-        is_probed: false,
     };
 
     /// By its id, or by its name with hyphens: `claude` or `claude-code`.
     pub fn named(name: &str) -> Option<&'static Self> {
         let by_name = || CLIENTS.iter().find(|client| client.name.to_lowercase().replace(' ', "-") == name);
         CLIENTS.iter().find(|client| client.id == name).or_else(by_name).copied()
+    }
+
+    /// Whether `probe` can start its servers as it would. A plugin's need variables that only the client has.
+    pub fn is_probed(&self) -> bool {
+        Self::named(self.id) == Some(self) && self.files.iter().all(|file| file.variables.is_empty())
     }
 
     pub fn ids() -> Vec<&'static str> {

@@ -27,6 +27,8 @@ pub struct Runtime {
     pub starts_user_servers_at_home: bool,
     pub honours_cwd: bool,
     pub loads_env_file: bool,
+    /// It takes each line of that file by itself, where others read it as dotenv does.
+    pub reads_env_file_by_line: bool,
     /// Also whether it can run `mcp-remote`.
     pub speaks_sse: bool,
     /// Whether it gets through to an SSE address, given the entry's `type`.
@@ -63,6 +65,7 @@ impl Runtime {
         starts_user_servers_at_home: false,
         honours_cwd: true,
         loads_env_file: true,
+        reads_env_file_by_line: false,
         speaks_sse: true,
         opens_sse: |_| true,
         adds_url_scheme: false,
