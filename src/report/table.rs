@@ -72,7 +72,10 @@ pub fn render(names: &[&str], optional: &[&str], rows: impl Iterator<Item = Vec<
         out.push('\n');
     }
     if !given_up.is_empty() {
-        out += &style.wrap_lines(&format!("A wider window also shows {}.", prose::list(&given_up, given_up.len())));
+        out += &style.wrap_lines(&format!(
+            "A wider window also shows {}.",
+            prose::list(given_up.iter().map(|name| name.to_uppercase()), given_up.len())
+        ));
     }
     out
 }
@@ -130,7 +133,7 @@ mod tests {
         assert!(table(&rows, Some(40)).ends_with("\ndocs    services/bil…r/mcp.json:3  12 KB\n"));
         assert_eq!(
             table(&rows, Some(32)),
-            "SERVER  PATH\ndocs    services/bi…r/mcp.json:3\nA wider window also shows size.\n"
+            "SERVER  PATH\ndocs    services/bi…r/mcp.json:3\nA wider window also shows SIZE.\n"
         );
     }
 

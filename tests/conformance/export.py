@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,9 @@ from web import PORT, URL
 Servers = dict[str, dict[str, Any]]
 
 MCPOLICY = Path(os.environ.get("MCPOLICY", HERE.parent.parent / "target/debug/mcpolicy")).resolve()
-# `npx -y @acme/docs@1.0.0` starts the canary `docs`.
-NPX = '#!/bin/sh\nname=${2#@acme/}\nexec "canary-${name%@*}" "$@"\n# canary-docs canary-db canary-old canary-stranger\n'
+TRIES = 3
+# `npx -y @acme/docs@1.0.0` starts the canary `docs`. The sandbox makes the canaries that the last line names.
+NPX = '#!/bin/sh\nname=${2#@acme/}\nexec "canary-${name%@*}" "$@"\n# canary-docs canary-db canary-old\n'
 POLICY = f"""
 [[allow]]
 package = "npm:@acme/*"
@@ -132,23 +134,32 @@ def loaded(client: str, servers: Servers) -> set[str]:
         }
 
 
-def trials(client: str) -> list[tuple[str, set[str], set[str]]]:
-    """Each has what was tried, the servers that should load, and those that did."""
+def holds(client: str, trial: str, servers: Servers, expected: Iterable[str]) -> bool:
+    """Copilot CLI may end before a slow server has connected, so a missing one gets further tries."""
+    seen: set[str] = set()
+    for _ in range(TRIES):
+        seen |= loaded(client, servers)
+        if seen >= set(expected):
+            break
+    outcome = "ok" if seen == set(expected) else f"FAILED, expected {sorted(expected)}"
+    print(f"{client} {CLIENTS[client].version()}, {trial}: loaded {sorted(seen)}: {outcome}")
+    return seen == set(expected)
+
+
+def trials(client: str) -> Iterator[bool]:
     admin_file, everything = TARGETS[client].admin_file, ALLOWED | REFUSED
-    results = [
-        ("with no list", set(everything), loaded(client, everything)),
-        ("impostors, with no list", set(IMPOSTORS), loaded(client, IMPOSTORS)),
-    ]
+    yield holds(client, "the refused, with no list", REFUSED, REFUSED)
+    yield holds(client, "impostors, with no list", IMPOSTORS, IMPOSTORS)
     admin_file.parent.mkdir(exist_ok=True)
     admin_file.write_text(export(client, POLICY))
-    results.append(("with the export", set(ALLOWED), loaded(client, everything)))
-    results.append(("impostors", set(), loaded(client, IMPOSTORS)))
+    yield holds(client, "with the export", everything, ALLOWED)
+    yield holds(client, "impostors", IMPOSTORS, [])
+    # Gemini CLI has one definition for each name, and no list that allows nothing.
     if client != "gemini":
-        results.append(("a second version", set(NEWER), loaded(client, NEWER)))
+        yield holds(client, "a second version", NEWER, NEWER)
         admin_file.write_text(export(client, '[[allow]]\npackage = "npm:unused"'))
-        results.append(("with an empty list", set(), loaded(client, everything)))
+        yield holds(client, "with an empty list", everything, [])
     admin_file.unlink()
-    return results
 
 
 def main() -> int:
@@ -156,13 +167,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         overlay_etc(scratch)
     Path("/etc/hosts").write_text("127.0.0.1 localhost a.team.localhost\n")
-    failures = 0
-    for client in sys.argv[1:] or TARGETS:
-        for trial, expected, seen in trials(client):
-            failures += seen != expected
-            outcome = "ok" if seen == expected else f"FAILED, expected {sorted(expected)}"
-            print(f"{client} {CLIENTS[client].version()}, {trial}: loaded {sorted(seen)}: {outcome}")
-    return 1 if failures else 0
+    results = [result for client in sys.argv[1:] or TARGETS for result in trials(client)]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

@@ -72,7 +72,12 @@ fn server_table(records: &[&Record], middle: &[&str], cells: impl Fn(&Record) ->
         let place = format!("{}:{}", record.place.path, record.place.line);
         [vec![record.name.as_str().into()], cells(record), vec![place.into(), approved.into()]].concat()
     };
-    table::render(&[&["server"], middle, &["defined in", APPROVED]].concat(), &[], records.iter().map(row), style)
+    table::render(
+        &[&["server"], middle, &["defined in", APPROVED]].concat(),
+        &["defined in"],
+        records.iter().map(row),
+        style,
+    )
 }
 
 /// Why the server does not simply load, and its risks.
