@@ -122,6 +122,13 @@ fn a_variable_becomes_a_wildcard_only_where_the_policy_admits_any_value() {
 }
 
 #[test]
+fn an_entry_with_a_secret_is_never_printed_and_its_server_is_not_covered() {
+    let url = format!("https://a.example/mcp?token=ghp_{}", "a1B2c3D4e5F6".repeat(3));
+    let run = export(&format!("{KEPT}[[allow]]\nurl = '{url}'"), json!({ "a": { "url": url } }), "cursor");
+    assert_eq!(run.expect(1, &["Not covered", "put a `*`"]).lacks("a1B2c3D4").out, "https://kept.example/mcp\n");
+}
+
+#[test]
 fn a_url_pattern_always_has_a_path() {
     for (entry, expected) in [
         ("https://a.example", &["https://a.example/"][..]),

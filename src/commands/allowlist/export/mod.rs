@@ -105,7 +105,16 @@ impl Export {
             }
         }
         for used in &uses {
-            used.verdict.as_ref().err().into_iter().for_each(|refusal| omit(used, refusal.clone(), false));
+            let Err(refusal) = &used.verdict else { continue };
+            // Both sides are masked here, so the policy may well admit it. The list still cannot.
+            let spells_secret =
+                |entry: &Arc<Entry>| entry.text.holds_secret() && entry.text.to_string() == used.shown();
+            if refusal.entry.as_ref().is_some_and(spells_secret) {
+                let cause = Some("its entry spells out a secret; put a `*` in its place".to_owned());
+                omit(used, Refusal { cause, ..refusal.clone() }, true);
+            } else {
+                omit(used, refusal.clone(), false);
+            }
         }
         items.sort_by(|a, b| (&a.name, a.kind, &a.words).cmp(&(&b.name, b.kind, &b.words)));
         items.dedup_by(|a, b| (&a.name, a.kind) == (&b.name, b.kind) && target.is_same(&a.words, &b.words));
@@ -171,8 +180,7 @@ fn notes_on_allows(judge: &Judge, items: &[Item], shortfalls: Reasons, failures:
             (Some(why), Some(texts), _) => {
                 Some(format!("is narrowed to {} in use: {why}", prose::count(texts.len(), "server")))
             }
-            (_, None, Some(why)) => Some(format!("is left out: {why}")),
-            (Some(why), None, None) => Some(format!("is left out: {why}. No server in use needs it")),
+            (_, None, Some(why)) | (Some(why), None, None) => Some(format!("is left out: {why}")),
             (None, None, None) if entry.package().is_some() => {
                 Some("is left out: no command in use needs it".to_owned())
             }
