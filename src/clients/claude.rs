@@ -1,7 +1,7 @@
 //! Claude Code. VS Code, Copilot's CLI and Visual Studio read its `.mcp.json` too.
 
 use super::schema::Shape::{Any, Is, Object, Text, TextMap, Texts};
-use super::schema::{COUNT, FLAG};
+use super::schema::{self, COUNT, FLAG};
 use super::{
     Client, Contents, FileRole, FileSpec, Key, Leniency, Runtime, Schema, Switch, SwitchKind, Tolerance, UserPath,
     entry,
@@ -61,7 +61,7 @@ pub static CLAUDE: Client = Client {
 const OAUTH: &[Key] = &[
     Key("clientId", Text),
     Key("callbackPort", COUNT),
-    Key("scopes", Is(|scopes| scopes.text().is_some_and(|text| !text.is_empty()), "one string of scopes")),
+    Key("scopes", Is(schema::is_filled_text, "one string of scopes")),
 ];
 
 const STRICT: Tolerance = Tolerance { bom: Leniency::Accepted, ..Tolerance::NONE };

@@ -1,7 +1,7 @@
 //! Codex.
 
 use super::schema::Shape::{self, Is, List, Map, Object, OneOf, Text, TextMap, Texts};
-use super::schema::{A_STRING, AMOUNT, COUNT, FLAG};
+use super::schema::{self, A_STRING, AMOUNT, COUNT, FLAG};
 use super::{Client, Contents, FileRole, FileSpec, Inherited, Key, Runtime, Schema, UserPath};
 use crate::model::{Approval, Defect, Server, ToolPattern};
 use crate::syntax::{self, Format, Node};
@@ -31,7 +31,7 @@ pub static CODEX: Client = Client {
             Key("url", Text),
             Key("http_headers", TextMap),
             Key("env_http_headers", TextMap),
-            Key("http_headers_helper", Text),
+            Key("http_headers_helper", Is(schema::is_filled_text, "a command")),
             Key("bearer_token_env_var", Text),
             Key("oauth", Object { required: None, keys: &[Key("client_id", Text)] }),
             Key("oauth_resource", Text),
@@ -110,10 +110,10 @@ fn refine(server: &mut Server) {
             "url" if has_command => "Keep either `command` or `url`.",
             _ if has_command && has_url => continue,
             key if has_command && is_among(CODEX.schema.remote, key) => {
-                "This is for a server with a URL. Delete it, and pass the values in `env` or `args`."
+                "Delete the keys that go with a URL, and pass their values in `env` or `args`."
             }
             key if has_url && is_among(CODEX.schema.stdio, key) => {
-                "This is for a server with a command. Delete it, and name any token in `bearer_token_env_var`."
+                "Delete the keys that go with a command, and name any token in `bearer_token_env_var`."
             }
             _ => continue,
         };

@@ -104,6 +104,10 @@ enum Place<'p> {
     Inner(&'p Text, &'p Text),
 }
 
+pub(super) fn is_filled_text(node: &Node) -> bool {
+    node.text().is_some_and(|text| !text.is_empty())
+}
+
 pub(super) fn number(node: &Node) -> Option<f64> {
     // TOML may group digits with underscores.
     matches!(node.value, Value::Number).then(|| node.at.raw().replace('_', "").parse().ok())?

@@ -159,7 +159,9 @@ impl Replay<'_> {
             .values()
             .find_map(|(field, text)| Some((field, text.raw(), template::variables(text.raw()).next()?)))?;
         let (saw, written) = (saw.as_str()?, &written[variable.range.clone()]);
-        let has_value = self.header["environment"].get(variable.name).is_some() || variable.default.is_some();
+        let has_value = self.header["environment"].get(variable.name).is_some()
+            || variable.default.is_some()
+            || variable.form == template::Form::File;
         let is_filled_in = !saw.is_empty() && !saw.starts_with('$') && saw != written;
         Some(match (self.runtime.expands)(variable.form) {
             true if has_value => is_filled_in,
