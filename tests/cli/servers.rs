@@ -108,6 +108,7 @@ fn a_fleets_report_leads_with_its_risks_and_who_has_them() {
     assert_eq!(headings, expected);
     run.expect(0, &["denies `bad`\n    by ada\n", "every server runs without asking\n    in api; by ada\n"]);
     run.expect(0, &["a GitHub token for `hub`", "in 2 repositories and 1 inventory"]).lacks("a1B2c3D4");
+    sandbox.run("servers --format html").expect(0, &["no policy was applied", ", fixed in 0.1.16"]);
     sandbox.run("servers sent/ada.json --org-policy org.toml").expect(0, &["denies `bad`", "in 1 inventory"]);
 }
 
@@ -179,4 +180,14 @@ fn a_plugin_on_offer_is_told_from_a_server_in_use() {
     sandbox.run("allowlist suggest").expect(0, &["acme"]).lacks("kit");
     sandbox.write("~/.cursor/plugins/local/kit/.cursor-plugin/plugin.json", manifest);
     sandbox.run("allowlist suggest --user-files check").expect(0, &["\nnpx kit@1.0.0\n"]);
+}
+
+#[test]
+fn an_approval_counts_under_the_name_that_its_client_gives_the_server() {
+    let approvals = r#"{ "permissions": { "allow": ["mcp__my_db__query"] } }"#;
+    let sandbox = Sandbox::with(&[
+        (".mcp.json", &servers(json!({ "my.db": command("db") }))),
+        (".claude/settings.json", approvals),
+    ]);
+    assert_eq!(sandbox.run("servers --format json").json()["servers"][0]["auto_approved"], json!(["query"]));
 }

@@ -1,15 +1,18 @@
 //! One client's files around a project: which of them it can load, and how their entries lie over each other.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::{Obstacles, add};
+use crate::analysis::discovery::{Found, Scope, Site};
 use crate::analysis::{ConfigFile, Obstacle, Project};
 use crate::base::encoding::Encoding;
-use crate::clients::{Client, FileRole, Leniency};
+use crate::clients::{Client, FileKind, FileRole, Leniency};
 use crate::model::{Server, Surfaces};
 use crate::syntax::Format;
+use crate::system;
 
 pub struct Layers<'p> {
     client: &'static Client,
@@ -21,7 +24,7 @@ pub struct Layers<'p> {
 
 pub struct Layer<'p> {
     pub file: &'p ConfigFile,
-    pub is_users: bool,
+    pub owner: &'p Project,
     /// Found on demand, so that a fleet does not pay for the user's files in each repository.
     faults: OnceLock<Obstacles>,
 }
@@ -30,11 +33,11 @@ impl<'p> Layers<'p> {
     pub fn new(project: &'p Project, client: &'static Client) -> Self {
         let mut layers = Vec::new();
         for owner in std::iter::once(project).chain(project.surroundings.counterpart.as_deref()) {
-            let files = owner.files().iter().filter(|file| file.client() == client);
-            layers.extend(files.map(|file| Layer { file, is_users: owner.is_users(), faults: OnceLock::new() }));
+            let files = owner.files_above().iter().chain(owner.files()).filter(|file| file.client() == client);
+            layers.extend(files.map(|file| Layer { file, owner, faults: OnceLock::new() }));
         }
         let rank = |file: &ConfigFile| client.files.iter().position(|spec| std::ptr::eq(spec, file.kind.spec));
-        layers.sort_by_key(|layer| (rank(layer.file), !layer.is_users));
+        layers.sort_by_key(|layer| (rank(layer.file), !layer.owner.is_users()));
         let mut stacks = HashMap::<_, Vec<_>>::default();
         if client.merges_entries && layers.len() > 1 {
             for server in layers.iter().flat_map(|layer| &layer.file.servers) {
@@ -88,13 +91,16 @@ impl<'p> Layers<'p> {
                 readers(document.root().is_none() && self.client.refuses_empty(file.kind.spec)),
             );
             add(&mut faults, Obstacle::NonstandardJson, readers(has_rejected_extension(file)));
-            add(&mut faults, Obstacle::InvalidEntryInFile, self.dropped_on(file));
+            add(&mut faults, Obstacle::InvalidEntryInFile, self.dropped_on(layer));
             faults
         })
     }
 
-    fn dropped_on(&self, file: &ConfigFile) -> Surfaces {
-        let client = self.client;
+    fn dropped_on(&self, layer: &Layer) -> Surfaces {
+        let (client, file) = (self.client, layer.file);
+        if file.servers.iter().any(|server| layer.owner.missing_inclusion(file, server).is_some()) {
+            return Surfaces::all();
+        }
         let over = |server: &Server| client.surfaces_where(|runtime| runtime.drops_file_over(server));
         let over_entry = |entry: &Server| match client.validates_after_merging {
             true if self.is_overridden(entry) => Surfaces::empty(),
@@ -106,6 +112,25 @@ impl<'p> Layers<'p> {
         let over_shape = client.surfaces_where(|runtime| is_misshapen && runtime.drops_whole_file);
         file.servers.iter().map(over_entry).chain([over_shape]).collect()
     }
+}
+
+/// The files between the tree's root and a nested project, outermost first, of each client here that merges entries.
+/// Each is also a project of its own, which reports it if it cannot be read.
+pub fn files_above(site: &Site, own: &[ConfigFile], name: impl Fn(&Path) -> String) -> Vec<ConfigFile> {
+    if site.scope == Scope::User || !own.iter().any(|file| file.client().merges_entries) {
+        return Vec::new();
+    }
+    let is_merged = |kind: &FileKind| kind.client.merges_entries && own.iter().any(|file| file.client() == kind.client);
+    let mut files = Vec::new();
+    for folder in site.root.ancestors().skip(1).take_while(|folder| folder.starts_with(&site.tree.root)) {
+        for kind in FileKind::all().filter(is_merged) {
+            let Some(path) = kind.spec.project.map(|path| system::join(folder, path)) else { continue };
+            let Ok(bytes) = site.tree.read(&path) else { continue };
+            files.push(ConfigFile::new(&Found { path: path.clone(), kind, is_plain: false }, name(&path), &bytes));
+        }
+    }
+    files.reverse();
+    files
 }
 
 fn has_rejected_extension(file: &ConfigFile) -> bool {

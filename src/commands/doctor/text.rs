@@ -98,16 +98,9 @@ impl<'c> Page<'c> {
         self.paragraph("    → ", "      ", quoted.map_or(&finding.help, |(_, cure)| cure));
     }
 
-    /// A path or an address is never broken, so that it can be copied.
     fn paragraph(&mut self, first: &str, later: &str, text: &str) {
-        let options = textwrap::Options::new(self.style.width.map_or(WIDTH, |width| width.min(WIDTH)))
-            .initial_indent(first)
-            .subsequent_indent(later)
-            .break_words(false)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        self.out += &textwrap::fill(&safe::line(text), options);
-        self.out.push('\n');
+        let style = Style { width: Some(self.style.width.map_or(WIDTH, |width| width.min(WIDTH))), ..self.style };
+        self.out += &style.wrap(&safe::line(text), first, later);
     }
 }
 
@@ -135,7 +128,7 @@ fn seen(row: &Row) -> String {
     parts.join(". ")
 }
 
-fn counts(chart: &Chart) -> String {
+pub fn counts(chart: &Chart) -> String {
     if chart.cases.is_empty() {
         return format!("No MCP server was found in {}.", prose::count(chart.report.files.len(), "file"));
     }
@@ -163,7 +156,8 @@ fn counts(chart: &Chart) -> String {
 /// What the reader of a bug report asks first.
 fn versions(installed: &[Installed]) -> String {
     let programs = installed.iter().map(|Installed { surface, version }| {
-        format!("{} {}", prose::list(surface.names(), 1), version.as_deref().unwrap_or("(version unknown)"))
+        let name = prose::list(surface.names(), 1);
+        version.as_ref().map_or_else(|| format!("{name} (no version)"), |version| format!("{name} {version}"))
     });
     let cursor = if installed.is_empty() { "not found".to_owned() } else { prose::list(programs, installed.len()) };
     format!("mcpolicy {} on {OS}. Cursor: {cursor}.", env!("CARGO_PKG_VERSION"))
