@@ -208,7 +208,8 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
     let Server { name, entry, .. } = cx.server;
     let renamed = entry.members().iter().filter(|member| member.value.text().is_some()).find_map(|member| {
         let synonym = TRANSPORT_KEYS.iter().find(|(other, _)| member.key == **other).map(|(_, key)| *key);
-        Some((member, synonym.or_else(|| prose::nearest(member.key.raw(), ["url", "command"]))?))
+        let keys = cx.client.schema.url_keys.iter().copied().chain(["command"]);
+        Some((member, synonym.or_else(|| prose::nearest(member.key.raw(), keys))?))
     });
     if let Some((member, key)) = renamed {
         let edits =
@@ -218,7 +219,9 @@ fn no_transport(cx: &ServerContext, problem: impl Fn(Location, &str, &str) -> Pr
             ..problem(member.key.location(), "not a key that is read", &format!("Rename it to `{key}`."))
         };
     }
-    let cure = if entry.members().iter().any(|member| looks_like_server(&member.value)) {
+    let cure = if entry.get("transport").is_some_and(looks_like_server) {
+        "Move `url` or `command`, and the keys beside it, out of `transport`. Then delete `transport`."
+    } else if entry.members().iter().any(|member| looks_like_server(&member.value)) {
         "The servers inside it are one level too deep: move them up beside it, and delete it."
     } else if cx.client.schema.knows(name.raw()) {
         "This looks like part of the server before it: move it inside that server's braces."

@@ -139,3 +139,11 @@ fn a_plugin_names_its_own_files_by_its_own_variable() {
     with("node|${CLAUDE_PLUGIN_ROOT}/a.js|${CLAUDE_PROJECT_DIR}").expect(0, &["No problems"]);
     with("php|artisan").expect(0, &[]).lacks("relative-path");
 }
+
+#[test]
+fn an_entry_whose_address_is_almost_in_place_says_how_to_put_it_there() {
+    let sandbox = Sandbox::with(&[(GEMINI, &config(json!({ "httpUrl ": "https://a.example/mcp" })))]);
+    sandbox.run("check").expect(1, &["Rename it to `httpUrl`"]);
+    sandbox.write(GEMINI, config(json!({ "transport": url("https://a.example/mcp") })));
+    sandbox.run("check").expect(1, &["out of `transport`"]);
+}
