@@ -42,3 +42,17 @@ with_conda() {
   need micromamba "It installs ${*:2} from conda-forge. Install micromamba, then run this again."
   micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
 }
+
+with_apt() {
+  need apt-get "Install $* with your system's package manager."
+  local root=()
+  [[ $EUID == 0 ]] || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# Lets `cargo -Zbuild-std` build the standard library for a target that has no package of its own.
+use_std_from_source() {
+  provide "$tools/rust-src" with_conda --no-deps "rust-src=$(rustc --version | cut -d ' ' -f 2)"
+  export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$tools/rust-src/lib/rustlib/src/rust/library
+}
