@@ -1,4 +1,5 @@
 mod pasted;
+mod shifted;
 
 use crate::analysis::Obstacle;
 use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
@@ -23,6 +24,7 @@ const ONE_EACH: &str =
 fn check_all(cx: &ServerContext, out: &mut Sink) {
     check(cx, out);
     pasted::check(cx, out);
+    shifted::check(cx, out);
 }
 
 fn check(cx: &ServerContext, out: &mut Sink) {

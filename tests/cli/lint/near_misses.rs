@@ -147,3 +147,13 @@ fn an_entry_whose_address_is_almost_in_place_says_how_to_put_it_there() {
     sandbox.write(GEMINI, config(json!({ "transport": url("https://a.example/mcp") })));
     sandbox.run("check").expect(1, &["out of `transport`"]);
 }
+
+#[test]
+fn a_command_and_arguments_that_do_not_belong_together_are_reported() {
+    let with = |line| Sandbox::with(&[(USER_MCP, &config(command(line)))]).run("check --format concise");
+    with("npx|/d|/s|/c|npx|a@1.0.0").expect(1, &["is a switch of `cmd`"]);
+    with("/Applications/Acme|Studio.app/Contents/MacOS/acme").expect(1, &["split at a space"]);
+    with("C:/Program|Files/acme/acme.exe").expect(1, &["split at a space"]);
+    with("/Applications/Acme Studio.app/Contents/MacOS/acme|serve").expect(0, &[]);
+    with("cmd|/d|/s|/c|npx|a@1.0.0").expect(0, &[]);
+}
