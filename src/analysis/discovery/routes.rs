@@ -50,33 +50,45 @@ impl Route {
 /// The routes from a project's folder. Their first names are its markers.
 pub(super) struct Markers {
     pub routes: Vec<Route>,
-    /// For each last letter, a bit for each length that a marker which ends so can have.
-    lengths: [u64; 256],
+    /// For each first byte and each last byte, a bit for each length that such a marker has.
+    by_first: [u64; 256],
+    by_last: [u64; 256],
+    wildcards: Vec<Route>,
 }
 
 pub(super) static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
     let routes: Vec<_> =
         FileKind::all().flat_map(|kind| kind.project_paths().map(move |path| Route::new(path, kind))).collect();
-    let mut lengths = [0; 256];
-    for Route { name, .. } in &routes {
-        let bits = if name.starts_with('*') { u64::MAX << (name.len() - 1) } else { length_bit(name.as_bytes()) };
-        for last in name.bytes().last().into_iter().flat_map(|last| [last, last.to_ascii_uppercase()]) {
-            lengths[usize::from(last)] |= bits;
+    let mut markers = Markers { routes: Vec::new(), by_first: [0; 256], by_last: [0; 256], wildcards: Vec::new() };
+    for route in &routes {
+        match route.name.as_bytes() {
+            [b'*', ..] => markers.wildcards.push(*route),
+            name @ [first, .., last] => {
+                markers.by_first[slot(*first)] |= length_bit(name);
+                markers.by_last[slot(*last)] |= length_bit(name);
+            }
+            _ => unreachable!("no marker is one letter long"),
         }
     }
-    Markers { routes, lengths }
+    Markers { routes, ..markers }
 });
+
+fn slot(byte: u8) -> usize {
+    byte.to_ascii_lowercase().into()
+}
 
 fn length_bit(name: &[u8]) -> u64 {
     1 << name.len().min(u64::BITS as usize - 1)
 }
 
 impl Markers {
-    /// Asked of every name in a tree, so one look at a table turns most of them away.
+    /// Asked of every name in a tree, so two tables turn nearly all of them away.
     pub fn has(&self, name: &OsStr) -> bool {
         let bytes = name.as_encoded_bytes();
-        bytes.last().is_some_and(|&last| self.lengths[usize::from(last)] & length_bit(bytes) != 0)
-            && self.routes.iter().any(|route| route.accepts(name))
+        let [first, .., last] = *bytes else { return false };
+        let may_be_exact = self.by_first[slot(first)] & self.by_last[slot(last)] & length_bit(bytes) != 0;
+        let candidates = if may_be_exact { &self.routes } else { &self.wildcards };
+        candidates.iter().any(|route| route.accepts(name))
     }
 }
 
