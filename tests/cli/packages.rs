@@ -187,7 +187,8 @@ fn a_well_known_server_must_have_what_it_needs() {
         (command("cmd|/c|npx -y shadcn@latest"), "warning", "`mcp`"),
         (command("cmd|/c|npx -y shadcn@latest mcp"), "", ""),
         (command("npx|-y|@azure-devops/mcp"), "warning", "organization"),
-        (command("npx|-y|@azure/mcp"), "note", "server start"),
+        (command("npx|-y|@azure/mcp"), "warning", "server start"),
+        (command("sh|-c|npx prisma generate >&2 && exec serve"), "", ""),
         (command("npx|@supabase/mcp-server-supabase"), "note", "SUPABASE_ACCESS_TOKEN"),
         (with_env("npx|@supabase/mcp-server-supabase", json!({ "SUPABASE_KEY": "${K}" })), "warning", "ACCESS_TOKEN"),
         (command("npx|@supabase/mcp-server-supabase|--access-token=${T}"), "", ""),
@@ -196,6 +197,8 @@ fn a_well_known_server_must_have_what_it_needs() {
         (command("docker|run|-i|-e|NOTION_TOKEN|mcp/notion"), "", ""),
         (jira("https://shop.atlassian.net", "JIRA_PERSONAL_TOKEN"), "warning", "JIRA_API_TOKEN"),
         (jira("https://shop.atlassian.net", "JIRA_API_TOKEN"), "", ""),
+        (jira("https://jira.shop.example", "JIRA_API_TOKEN"), "note", "may need"),
+        (jira("${JIRA_URL}", "JIRA_API_TOKEN"), "", ""),
         (jira("https://jira.shop.example", "JIRA_PERSONAL_TOKEN"), "", ""),
     ] {
         expect(CLAUDE, entry, "incomplete-server", severity, words);

@@ -2,7 +2,7 @@ use crate::lint::{Rule, ServerContext, Sink};
 use crate::model::catalog::{self, Fact, Row, Term};
 use crate::model::flow::{Arrival, Flow};
 use crate::model::launch::Family;
-use crate::model::{Severity, Surfaces};
+use crate::model::{Package, Severity, Surfaces};
 use crate::secrets;
 use crate::syntax::Text;
 
@@ -20,7 +20,10 @@ struct Use<'c> {
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let launch = cx.server.launch();
-    for (package, arguments) in launch.iter().flat_map(|launch| launch.running()) {
+    // In a script, the commands before the last are only preparation.
+    let is_served =
+        |package: &Package| launch.and_then(|it| it.steps.last()).is_some_and(|last| last.concerns(package));
+    for (package, arguments) in launch.iter().flat_map(|launch| launch.running()).filter(|(it, _)| is_served(it)) {
         let used = Use { cx, at: package.written_name.clone(), arguments };
         catalog::about_package(package).for_each(|row| used.check(row, out));
     }
@@ -46,8 +49,11 @@ impl Use<'_> {
         };
         let (lack, cure) = self.describe(usual);
         let advice = row.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
-        let severity = if row.confirmed { severity } else { Severity::Note };
-        out.report(severity, &self.at, format!("`{}` needs {lack}", self.cx.server.name))
+        // A plugin also runs in its vendor's hosted apps, which may sign in by themselves.
+        let may_be_signed_in = self.cx.file.kind.spec.plugin.is_some() && self.cx.server.remote().is_some();
+        let (severity, needs) =
+            if row.confirmed && !may_be_signed_in { (severity, "needs") } else { (Severity::Note, "may need") };
+        out.report(severity, &self.at, format!("`{}` {needs} {lack}", self.cx.server.name))
             .about(&lack)
             .breaks(surfaces)
             .help(format!("{cure}{advice} See {}", row.source));

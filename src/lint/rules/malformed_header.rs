@@ -54,7 +54,8 @@ fn authorization(server: &Server, out: &mut Sink, written: &Text) {
         [first, ..] if first.starts_with(AUTHORIZATION) => "this header's value repeats its name",
         [first, ..] if first != BEARER && first.starts_with(BEARER) => "`Bearer` must be followed by a space",
         [first, _] if first != BEARER && prose::slip_distance(first, BEARER).is_some() => "this scheme is misspelt",
-        [_] if !only_variable(value).is_some_and(is_whole) => {
+        // With a default, the header is optional, and its author knows what the server takes.
+        [_] if !only_variable(value).is_some_and(is_whole) && !value.raw().contains(":-") => {
             out.note(value, "this token has no scheme, such as `Bearer`, before it")
                 .about(AUTHORIZATION)
                 .help("Most servers want `Bearer` and a space first. Ignore this if the variable or the server needs none.")

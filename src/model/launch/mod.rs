@@ -140,9 +140,9 @@ impl Launch {
         /// A real launch has one or two. This bounds the work on any input.
         const MOST: usize = 16;
         let asked_for = self.packages.iter().take(MOST).filter_map(|package| {
-            let names_it = |word: &Text| word.span().overlaps(package.spec.span());
-            let step = self.steps.iter().rfind(|step| names_it(&step.program) || step.args.iter().any(names_it))?;
-            Some((package, if names_it(&step.program) { &step.args[..] } else { &step.rest[..] }))
+            let step = self.steps.iter().rfind(|step| step.concerns(package))?;
+            let is_its_own = step.program.span().overlaps(package.spec.span());
+            Some((package, if is_its_own { &step.args[..] } else { &step.rest[..] }))
         });
         let installed = self.steps.iter().filter(|step| step.family == Family::Unknown || step.runs_a_script());
         asked_for.chain(installed.filter_map(|step| {
@@ -196,6 +196,11 @@ impl Launch {
 impl Step {
     pub fn variables(&self) -> Variables {
         self.description.map_or(Variables::Kept, |launcher| launcher.variables)
+    }
+
+    /// Whether the package is its program, or is among its arguments.
+    pub fn concerns(&self, package: &Package) -> bool {
+        std::iter::once(&self.program).chain(&self.args).any(|word| word.span().overlaps(package.spec.span()))
     }
 
     pub fn has(&self, role: Role) -> bool {

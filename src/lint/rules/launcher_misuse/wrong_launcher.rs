@@ -9,10 +9,14 @@ use crate::values::path;
 const JAVASCRIPT: &[&str] = &["js", "mjs", "cjs", "ts"];
 
 pub fn check(out: &mut Sink, launch: &Launch) {
-    let in_steps = launch.steps.iter().find_map(|step| repeated(step).or_else(|| wrong_operand(step)));
+    let in_steps = launch
+        .steps
+        .iter()
+        .find_map(|step| repeated(step).or_else(|| wrong_operand(step)).or_else(|| no_subcommand(step)));
     if let Some((at, message, help)) = in_steps.or_else(|| wrong_registry(launch)) {
         out.error(at, message).help(help);
     }
+    underscores(out, launch);
 }
 
 /// Where, what is wrong, and the cure.
@@ -46,6 +50,35 @@ fn wrong_operand(step: &Step) -> Option<Fault<'_>> {
         _ => return None,
     };
     Some((&step.program, format!("`{}` cannot run `{target}` like this", step.program), help))
+}
+
+fn no_subcommand(step: &Step) -> Option<Fault<'_>> {
+    let is_understood = step.flags.iter().all(|flag| flag.role != Role::Unknown);
+    let lacks_one = matches!(step.launcher, "uv" | "docker" | "npm" | "pipx") && step.target.is_none() && is_understood;
+    let folder = step.flags.iter().filter(|flag| flag.role == Role::Directory).find_map(|flag| flag.value.as_ref());
+    if let Some(file) = folder.filter(|folder| folder.raw().ends_with(".py")) {
+        return Some((
+            file,
+            "this option takes a folder, and is given a script".to_owned(),
+            "Name its folder here, and then `run` and the script.",
+        ));
+    }
+    lacks_one.then(|| {
+        (&step.program, format!("`{}` is given nothing to do", step.program), "Add `run` and what to run to `args`.")
+    })
+}
+
+/// PyPI takes `_` for `-` in a package's name, but uv then looks for a command that is spelt exactly as it was given.
+fn underscores(out: &mut Sink, launch: &Launch) {
+    let asked = launch.steps.iter().find(|step| step.launcher == "uvx" && !step.has(Role::Package));
+    let package = asked.and_then(|step| launch.packages.iter().rfind(|package| step.concerns(package)));
+    if let Some(package) =
+        package.filter(|it| it.written_name.raw().contains('_') && it.has_plain_name() && !it.is_foreign)
+    {
+        let name = &package.written_name;
+        out.note(name, format!("uv looks for a command spelt `{name}`, and most packages spell theirs with hyphens"))
+            .help("If it does not start, write hyphens here, or name the package with `--from` and then its command.");
+    }
 }
 
 fn wrong_registry(launch: &Launch) -> Option<Fault<'_>> {
