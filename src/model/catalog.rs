@@ -88,8 +88,10 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| tsv::rows(TABLE).filter_map(R
 static INDEX: LazyLock<Index> = LazyLock::new(Index::build);
 
 pub fn about_package(package: &Package) -> impl Iterator<Item = &'static Row> {
-    let is_about =
-        |subject| subject == Subject::Package(package.ecosystem) || (subject == Subject::Command && package.is_command);
+    let is_about = |subject| {
+        subject == Subject::Package(package.ecosystem)
+            || (subject == Subject::Command && (package.is_command || package.is_guess))
+    };
     INDEX.named(&package.name, move |subject| is_about(subject) && !package.is_foreign)
 }
 

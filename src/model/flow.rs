@@ -9,12 +9,14 @@ use super::{Launch, Server, Setting};
 use crate::syntax::{Span, Text};
 use crate::values::path;
 
-/// Variables that any program on the way may read, such as `docker` itself.
+/// Variables that any program on the way may read, such as `docker` itself, or that no server depends on.
 const SYSTEM_VARIABLES: &[&str] = &[
     "USER", "USERNAME", "LOGNAME", "TERM", "TMP", "TEMP", "TMPDIR", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR",
-    "PROGRAMDATA", "PROGRAMFILES", "HOMEDRIVE", "HOMEPATH", "WSLENV", "DBUS_SESSION_BUS_ADDRESS", "REGISTRY_AUTH_FILE",
+    "PROGRAMDATA", "PROGRAMFILES", "HOMEDRIVE", "HOMEPATH", "WSLENV", "LANG", "NO_COLOR", "FORCE_COLOR",
+    "DBUS_SESSION_BUS_ADDRESS", "REGISTRY_AUTH_FILE",
 ];
-const SYSTEM_PREFIXES: &[&str] = &["XDG_", "SSH_", "SSL_", "NPM_", "NODE_AUTH_", "CONTAINER", "WSL_"];
+const SYSTEM_PREFIXES: &[&str] =
+    &["XDG_", "SSH_", "SSL_", "NPM_", "NODE_AUTH_", "CONTAINER", "WSL_", "MSYS", "LC_", "PYTHON"];
 
 pub struct Flow<'s> {
     server: &'s Server,

@@ -96,6 +96,8 @@ pub struct Package {
     pub is_foreign: bool,
     /// Only the name of a command is known, and a package of another name may supply it.
     pub is_command: bool,
+    /// Nothing says which registry the name belongs to.
+    pub is_guess: bool,
 }
 
 impl Package {
@@ -113,6 +115,7 @@ impl Package {
             is_foreign: ecosystem != Ecosystem::Oci
                 && is_foreign(raw, &blanked[..name_end], &blanked[name_end + extras..]),
             is_command: false,
+            is_guess: false,
         }
     }
 

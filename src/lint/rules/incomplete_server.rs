@@ -5,6 +5,7 @@ use crate::model::launch::Family;
 use crate::model::{Package, Severity, Surfaces};
 use crate::secrets;
 use crate::syntax::Text;
+use crate::values::path;
 
 pub const RULE: Rule = rule!("incomplete-server").on_server(check).at_risk();
 
@@ -69,7 +70,7 @@ impl Use<'_> {
                 }
                 _ => false,
             },
-            Term::Argument(wanted) => words.any(|word| {
+            Term::Argument(wanted) => words.chain(self.script_name()).any(|word| {
                 catalog::matches(wanted, word)
                     || word.split_once('=').is_some_and(|(name, _)| catalog::matches(wanted, name))
             }),
@@ -84,6 +85,12 @@ impl Use<'_> {
             Term::Client(id) => server.remote().is_some() && self.cx.client.id == id,
             Term::Dotenv | Term::Sse => false,
         }
+    }
+
+    /// A package's `mcp.js`, run directly, needs no subcommand `mcp`.
+    fn script_name(&self) -> Option<&str> {
+        let script = self.cx.server.launch()?.step(Family::Node)?.target.as_ref()?;
+        path::file_name(script.raw()).split('.').next()
     }
 
     /// Such as Codex's `bearer_token_env_var`, or a bridge's option.

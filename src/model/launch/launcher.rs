@@ -142,7 +142,9 @@ pub struct Launcher {
     pub variables: Variables,
     /// It runs its command as written and nothing else, so a package entry sees through it.
     pub is_transparent: bool,
-    /// Where the packages that its flags name come from.
+    /// It has a subcommand such as `install`.
+    pub is_package_manager: bool,
+    /// Where the packages that it names come from.
     pub registry: Ecosystem,
 }
 
@@ -158,6 +160,7 @@ impl Launcher {
             reads_flags_anywhere: false,
             variables: Variables::Kept,
             is_transparent: false,
+            is_package_manager: false,
             registry: match target {
                 Target::Package(ecosystem) => ecosystem,
                 Target::Image => Ecosystem::Oci,
@@ -176,6 +179,10 @@ impl Launcher {
 
     pub const fn variables(self, variables: Variables) -> Self {
         Self { variables, ..self }
+    }
+
+    pub const fn manages(self, registry: Ecosystem) -> Self {
+        Self { is_package_manager: true, registry, ..self }
     }
 
     pub const fn transparent(self) -> Self {

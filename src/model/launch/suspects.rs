@@ -29,7 +29,14 @@ pub fn behind_command(program: &Text) -> impl Iterator<Item = Package> {
 /// Any of these words may be a package, in any registry.
 pub fn among(words: &[Text]) -> impl Iterator<Item = Package> {
     let words = words.iter().filter(|word| !word.raw().contains('$'));
-    words.flat_map(|word| Ecosystem::ALL.map(|ecosystem| Package::parse(ecosystem, word)))
+    words.flat_map(|word| Ecosystem::ALL.map(|ecosystem| Package { is_guess: true, ..Package::parse(ecosystem, word) }))
+}
+
+/// What a package manager with these operands installs, as in `npm install x` or `uv pip install x`.
+pub fn installed_by(registry: Ecosystem, operands: &[Text]) -> impl Iterator<Item = Package> {
+    let verb = operands.iter().take(2).position(|word| matches!(word.raw(), "install" | "i" | "add"));
+    let specs = verb.map_or(&[][..], |verb| &operands[verb + 1..]).iter().filter(|word| !word.raw().starts_with('-'));
+    specs.map(move |spec| Package::parse(registry, spec)).map(|package| package.aliased().unwrap_or(package))
 }
 
 /// `@acme/x@1` of `@acme/x@1/bin/cli.js`.

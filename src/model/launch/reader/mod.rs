@@ -166,6 +166,14 @@ impl<'l> Reader<'l> {
                 self.launch.suspects.push(package.aliased().unwrap_or(package));
             }
         }
+        if launcher.is_package_manager {
+            self.launch.suspects.extend(suspects::installed_by(launcher.registry, &operands));
+        }
+        if let Some(program) = step.flags_named(&["--entrypoint"]).last().and_then(|flag| flag.value.as_ref())
+            && let Some((inner, (_image, args))) = find(program).zip(operands.split_first())
+        {
+            self.suspect_other_reading(inner, program, args);
+        }
         let last = step.flags.last().map(|flag| (flag.role, flag.value.as_ref()));
         match (last, operands.split_first()) {
             (Some((Role::RestIsScript, _)), _) => {

@@ -1,10 +1,10 @@
 //! What a launcher's own flags mean for the launch.
 
 use super::Reader;
-use crate::model::Setting;
-use crate::model::launch::launcher::{Launcher, Role, Target, Variables};
+use crate::model::launch::launcher::{Family, Launcher, Role, Target, Variables};
 use crate::model::launch::shell::Shell;
-use crate::model::launch::{Flag, PathKind, paths, trust};
+use crate::model::launch::{Flag, PathKind, paths, suspects, trust};
+use crate::model::{Ecosystem, Package, Setting};
 use crate::syntax::Text;
 use crate::values::path::{self, Anchor};
 
@@ -48,6 +48,11 @@ impl Reader<'_> {
             Role::Redirect | Role::Unknown if launcher.target != Target::Relay => {
                 self.doubt(&flag.name, "has a flag that can change where the code comes from");
                 self.argument(value, Some(&flag.name));
+                if launcher.family == Family::Node && flag.role == Role::Redirect && !path::looks_like_path(value.raw())
+                {
+                    let module = value.part(suspects::without_inner_path(value.raw()));
+                    self.launch.suspects.push(Package::parse(Ecosystem::Npm, &module));
+                }
             }
             Role::Code => self.doubt(&flag.name, "runs code given on the command line"),
             Role::Script => {

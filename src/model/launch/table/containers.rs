@@ -30,7 +30,7 @@ const DOCKER_RUN_FLAGS: Flags = &[
     (Value, &["--device-read-bps", "--device-read-iops", "--device-write-bps", "--device-write-iops"]),
     (Value, &["--health-interval", "--health-retries", "--health-start-interval", "--health-start-period"]),
     (Value, &["--health-timeout", "--io-maxbandwidth", "--io-maxiops", "--kernel-memory", "--link-local-ip"]),
-    (Value, &["--memory-swappiness", "--oom-score-adj"]),
+    (Value, &["--umask", "--memory-swappiness", "--oom-score-adj"]),
 ];
 const DOCKER_FLAGS: Flags = &[
     (Switch, &["-D", "--debug", "--tls", "--tlsverify"]),

@@ -25,7 +25,7 @@ static NPM_RUN: Launcher =
     Launcher::new("npm run", Target::Arguments, &[NPM_FLAGS]).of(Family::NpmScript).flags_anywhere();
 static NPM_START: Launcher =
     Launcher::new("npm start", Target::Arguments, &[NPM_FLAGS]).of(Family::NpmScript).flags_anywhere();
-pub static NPM: Launcher = Launcher::new("npm", Target::Arguments, &[NPM_FLAGS]).with(&[
+pub static NPM: Launcher = Launcher::new("npm", Target::Arguments, &[NPM_FLAGS]).manages(Npm).with(&[
     ("exec", &NPM_EXEC),
     ("x", &NPM_EXEC),
     ("run", &NPM_RUN),
@@ -47,7 +47,7 @@ pub static PNPM_DLX: Launcher = Launcher::new("pnpm dlx", Target::Package(Npm), 
 static PNPM_RUN: Launcher = Launcher::new("pnpm run", Target::Arguments, &[PNPM_FLAGS]).of(Family::PnpmScript);
 static PNPM_START: Launcher = Launcher::new("pnpm start", Target::Arguments, &[PNPM_FLAGS]).of(Family::PnpmScript);
 static PNPM_EXEC: Launcher = Launcher::new("pnpm exec", Target::Command(0), &[PNPM_FLAGS]);
-pub static PNPM: Launcher = Launcher::new("pnpm", Target::Command(0), &[PNPM_FLAGS]).with(&[
+pub static PNPM: Launcher = Launcher::new("pnpm", Target::Command(0), &[PNPM_FLAGS]).manages(Npm).with(&[
     ("dlx", &PNPM_DLX),
     ("exec", &PNPM_EXEC),
     ("run", &PNPM_RUN),
@@ -58,11 +58,10 @@ pub static PNPM: Launcher = Launcher::new("pnpm", Target::Command(0), &[PNPM_FLA
 const YARN_FLAGS: Flags =
     &[(Switch, &["-q", "--quiet", "-s", "--silent"]), (Package, &["-p", "--package"]), (Directory, &["--cwd"])];
 static YARN_DLX: Launcher = Launcher::new("yarn dlx", Target::Package(Npm), &[YARN_FLAGS]);
-pub static YARN: Launcher = Launcher::new("yarn", Target::Command(0), &[YARN_FLAGS]).of(Family::YarnScript).with(&[
-    ("dlx", &YARN_DLX),
-    ("run", &YARN),
-    ("exec", &YARN),
-]);
+pub static YARN: Launcher = Launcher::new("yarn", Target::Command(0), &[YARN_FLAGS])
+    .manages(Npm)
+    .of(Family::YarnScript)
+    .with(&[("dlx", &YARN_DLX), ("run", &YARN), ("exec", &YARN)]);
 
 // https://bun.com/docs/cli/bunx
 const BUN_FLAGS: Flags = &[
@@ -78,6 +77,7 @@ pub static BUNX: Launcher =
     Launcher::new("bunx", Target::Package(Npm), &[&[(Package, &["-p", "--package"])], BUN_FLAGS]).of(Family::Runner);
 static BUN_RUN: Launcher = Launcher::new("bun run", Target::FileOrCommand, &[BUN_FLAGS]).of(Family::Interpreter);
 pub static BUN: Launcher = Launcher::new("bun", Target::FileOrCommand, &[BUN_FLAGS, &[(Code, &["-e", "--eval"])]])
+    .manages(Npm)
     .of(Family::Bun)
     .with(&[("x", &BUNX), ("run", &BUN_RUN)]);
 

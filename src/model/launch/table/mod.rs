@@ -22,6 +22,7 @@ pub fn find(program: &str) -> Option<&'static Launcher> {
         "bunx" => &javascript::BUNX,
         "uv" => &python::UV,
         "uvx" => &python::UVX,
+        "pip" | "pip3" => &python::PIP,
         "pipx" => &python::PIPX,
         "docker" | "podman" | "nerdctl" => &containers::DOCKER,
         "node" | "nodejs" | "tsx" | "ts-node" | "vite-node" | "nodemon" => &javascript::NODE,

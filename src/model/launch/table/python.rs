@@ -36,9 +36,9 @@ static UV_RUN: Launcher = Launcher {
     ..Launcher::new("uv run", Target::FileOrCommand, &[UV_RUN_FLAGS, UV_FLAGS]).of(Family::Interpreter)
 };
 static UV_TOOL: Launcher =
-    Launcher::new("uv tool", Target::Arguments, &[UV_FLAGS]).with(&[("run", &UVX), ("uvx", &UVX)]);
+    Launcher::new("uv tool", Target::Arguments, &[UV_FLAGS]).manages(Pypi).with(&[("run", &UVX), ("uvx", &UVX)]);
 pub static UV: Launcher =
-    Launcher::new("uv", Target::Arguments, &[UV_FLAGS]).with(&[("run", &UV_RUN), ("tool", &UV_TOOL)]);
+    Launcher::new("uv", Target::Arguments, &[UV_FLAGS]).manages(Pypi).with(&[("run", &UV_RUN), ("tool", &UV_TOOL)]);
 
 // https://pipx.pypa.io/
 const PIPX_FLAGS: Flags = &[
@@ -49,7 +49,11 @@ const PIPX_FLAGS: Flags = &[
     (Redirect, &["-i", "--index-url", "--pip-args", "--python-args"]),
 ];
 static PIPX_RUN: Launcher = Launcher::new("pipx run", Target::Package(Pypi), &[PIPX_FLAGS]);
-pub static PIPX: Launcher = Launcher::new("pipx", Target::Arguments, &[PIPX_FLAGS]).with(&[("run", &PIPX_RUN)]);
+pub static PIPX: Launcher =
+    Launcher::new("pipx", Target::Arguments, &[PIPX_FLAGS]).manages(Pypi).with(&[("run", &PIPX_RUN)]);
+
+// https://pip.pypa.io/en/stable/cli/pip/
+pub static PIP: Launcher = Launcher::new("pip", Target::Arguments, &[]).manages(Pypi);
 
 // https://docs.python.org/3/using/cmdline.html
 const PYTHON_FLAGS: Flags = &[
