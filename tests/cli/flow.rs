@@ -144,6 +144,15 @@ fn a_short_environment_starves_shells_and_bridges() {
 }
 
 #[test]
+fn gemini_withholds_credentials_unless_its_env_file_has_them() {
+    let passing = |name| config(command(&format!("docker|run|-i|-e|{name}|acme/a:1")));
+    let sandbox = Sandbox::with(&[(".gemini/settings.json", &passing("REGION"))]);
+    assert_eq!(sandbox.failing(""), [""; 0]);
+    assert_eq!(sandbox.write(".gemini/settings.json", passing("A_TOKEN")).failing(""), ["missing-environment"]);
+    assert_eq!(sandbox.write(".env", "A_TOKEN=\n").failing(""), [""; 0]);
+}
+
+#[test]
 fn a_reference_to_what_only_dotenv_has_is_a_note() {
     let sandbox = Sandbox::with(&[(CLAUDE, &config(with_token("serve"))), (".env", "NOTES_TOKEN=\n")]);
     assert_eq!(sandbox.finding("missing-environment")["severity"], "note");
@@ -270,7 +279,6 @@ fn a_token_needs_its_scheme() {
             (NOTE, "twice", header("Authorization", "Bearer Bearer ${TOKEN}")),
             (NOTE, "misspelt", header("Authorization", "Baerer ${TOKEN}")),
             (NOTE, "not in `Authorisation`", header("Authorisation", "Bearer ${TOKEN}")),
-            (NOTE, "a space or a colon", header("Authorization: Bearer", "${TOKEN}")),
             (NOTE, "no scheme", bridged("${TOKEN}")),
         ],
     );

@@ -121,10 +121,11 @@ impl Use<'_> {
             // `missing-environment` tells of a variable that is lost on the way.
             Arrival::Never => (!sets(name)).then_some((Severity::Warning, Surfaces::all())),
             Arrival::Inherited if reads_dotenv || Flow::of(server).is_some_and(|flow| flow.boundary.is_some()) => None,
+            Arrival::Inherited if !self.cx.project.env_files_of(self.cx.file, server).is_empty() => None,
             // The entry does give a credential, but under another name.
             Arrival::Inherited if self.has_unused_credential() => Some((Severity::Warning, Surfaces::all())),
             Arrival::Inherited => {
-                let surfaces = client.surfaces_where(|runtime| runtime.inherits.is_some());
+                let surfaces = client.surfaces_where(|runtime| !runtime.passes_on(name));
                 let is_needed = surfaces.is_all() || self.cx.project.targets.surfaces.intersects(surfaces);
                 Some(if is_needed { (Severity::Warning, surfaces) } else { (Severity::Note, Surfaces::all()) })
             }

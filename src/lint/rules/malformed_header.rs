@@ -21,11 +21,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         let has_scheme = value.raw().to_ascii_lowercase().starts_with(BEARER);
         if lower == AUTHORIZATION {
             sent = Some(value);
-        } else if lower.contains([' ', ':']) {
-            out.note(&name, "a header's name cannot hold a space or a colon")
-                .help("Keep the name alone in the key, and put the rest in the value.");
         } else if lower == BEARER
-            || prose::slip_distance(&lower, AUTHORIZATION).is_some_and(|_| !lower.starts_with("x-"))
+            || prose::slip_distance(&lower, AUTHORIZATION)
+                .is_some_and(|_| !lower.starts_with("x-") && !lower.contains([' ', ':']))
             || (has_scheme && matches!(&*lower, "auth" | "authentication"))
         {
             out.note(&name, format!("servers look for a token in `Authorization`, not in `{name}`"))

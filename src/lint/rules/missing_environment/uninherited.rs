@@ -37,8 +37,12 @@ pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, flow: &Flow, r
         names
     });
     let is_lacking =
-        |name: &Text| !passes_on(runtime, name.raw()) && matches!(flow.arrival_on_host(name.raw()), Arrival::Inherited);
+        |name: &Text| !runtime.passes_on(name.raw()) && matches!(flow.arrival_on_host(name.raw()), Arrival::Inherited);
     let names: Vec<_> = passed.filter(|name| template::is_name(name.raw())).chain(read).filter(is_lacking).collect();
+    // The client may load an env file unasked.
+    if names.is_empty() || !cx.project.env_files_of(cx.file, cx.server).is_empty() {
+        return;
+    }
     let message = |_| {
         let who = cx.client.who(runtime.surfaces);
         format!("{who} does not pass on {}, so the server starts without", prose::list(&names, NAMES_SHOWN))
@@ -58,8 +62,4 @@ pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, flow: &Flow, r
     let is_showable = names.iter().all(|name| !name.holds_secret());
     let edit = additions.filter(|_| is_showable).and_then(|additions| edit::add_to_env(&cx.server.entry, additions));
     finding.fix(Safety::Unsafe, edit);
-}
-
-fn passes_on(runtime: &Runtime, name: &str) -> bool {
-    runtime.inherits.as_ref().is_none_or(|inherited| inherited.on_unix.contains(&name))
 }
