@@ -59,6 +59,10 @@ pub fn conceal_env_file(source: &Arc<Source>) -> Vec<Secret> {
     let (mut scanner, mut hidden, mut hidden_from) = (Scanner::default(), Vec::new(), 0);
     for (name, value) in env_file::assignments(whole.raw()) {
         let (name, value) = (whole.part(name), whole.part(value));
+        // dotenv takes the rest of `ab#cd` for a comment, but it is part of the password all the same.
+        let rest = &whole.raw()[value.span().start as usize..];
+        let is_cut = !value.is_empty() && rest[value.raw().len()..].starts_with('#');
+        let value = if is_cut { whole.part(rest.lines().next().unwrap_or(rest)) } else { value };
         scanner.key(&name);
         scanner.value(&value, Some(&name), Place::Setting);
         hidden.push(Span::new(hidden_from, name.span().start as usize));

@@ -270,3 +270,11 @@ fn a_log_keeps_its_words_and_loses_its_credentials() {
         assert_eq!(masked(&said), expected);
     }
 }
+
+#[test]
+fn an_env_file_shows_only_its_names() {
+    let source = Source::detached("A=eu # why\nB_PASSWORD=ab#Kq9!x\nC_PASSWORD= # ask\nD_PASSWORD=${D}\n");
+    let reported: Vec<_> = conceal_env_file(&source).iter().map(|secret| secret.value.raw().to_owned()).collect();
+    assert_eq!(reported, ["ab#Kq9!x"]);
+    assert_eq!(source.masked(source.whole()), "A=••••\nB_PASSWORD=••••\nC_PASSWORD=••••\nD_PASSWORD=••••\n");
+}

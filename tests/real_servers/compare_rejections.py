@@ -105,17 +105,19 @@ def main() -> int:
         entries = {str(index): {"command": mock, "args": [f"{index}.json"]} for index in range(len(changes))}
         (folder / ".mcp.json").write_text(json.dumps({"mcpServers": entries}))
 
-        def run(*command: str) -> Any:
-            return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)
+        def run(*command: str) -> bytes:
+            return subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout
 
-        rejected = set(run("node", str(Path(__file__).resolve().with_name("sdk_client.js"))))
-        report = run(mcpolicy, "probe", "--client=claude", "--yes", "--user-files=ignore", "--format=json")
+        rejected = set(json.loads(run("node", str(Path(__file__).resolve().with_name("sdk_client.js")))))
+        report = json.loads(run(mcpolicy, "probe", "--client=claude", "--yes", "--user-files=ignore", "--format=json"))
     failed = {finding["server"] for finding in report["findings"] if finding["severity"] == "error"}
     for server in sorted(rejected ^ failed, key=int):
         place, value = changes[int(server)]
         who = "the client" if server in rejected else "the probe"
         print(f"only {who} rejects {'.'.join(map(str, place))} = {'nothing' if value is ABSENT else json.dumps(value)}")
-    print(f"{len(changes)} servers: the client rejects {len(rejected)}, and the probe differs on {len(rejected ^ failed)}")
+    print(
+        f"{len(changes)} servers: the client rejects {len(rejected)}, and the probe differs on {len(rejected ^ failed)}"
+    )
     return int(rejected != failed or not rejected)
 
 
