@@ -11,6 +11,7 @@ use crate::analysis::{Decided, Obstacle, Unread};
 use crate::model::{Severity, Surfaces};
 use crate::policy::Exception;
 use crate::syntax::Source;
+use crate::system;
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -93,10 +94,8 @@ impl Report {
             kept.severity = if is_repeat { kept.severity.max(next.severity) } else { kept.severity };
             is_repeat
         });
-        for names in [&mut self.files, &mut self.policies] {
-            names.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
-            names.dedup();
-        }
+        system::sort_names(&mut self.files);
+        system::sort_names(&mut self.policies);
         self.unread.sort_unstable();
         self.unread.dedup();
         self

@@ -14,6 +14,8 @@ pub struct Rule {
     pub puts_at_risk: bool,
     /// It holds whatever the client does, and so applies to files that are not modelled.
     pub needs_no_model: bool,
+    /// Its fix lets the client read entries that it passed over.
+    pub uncovers_entries: bool,
     /// `None` for a rule whose findings neither hide others nor are hidden.
     pub depth: Option<Depth>,
     pub(super) project: Option<fn(&Project, &mut Sink)>,
@@ -60,6 +62,7 @@ impl Rule {
             explains: &[],
             puts_at_risk: false,
             needs_no_model: false,
+            uncovers_entries: false,
             depth: None,
             project: None,
             file: None,
@@ -100,6 +103,10 @@ impl Rule {
 
     pub(super) const fn for_any_client(self) -> Self {
         Self { needs_no_model: true, ..self }
+    }
+
+    pub(super) const fn uncovers_entries(self) -> Self {
+        Self { uncovers_entries: true, ..self }
     }
 
     pub(super) const fn depth(self, depth: Depth) -> Self {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Allowance, Charge, Denial, Injection, Occasion, Policies, Policy};
 use crate::clients::Client;
 use crate::model::{Server, Severity, Targets};
@@ -15,7 +17,8 @@ pub struct Candidate<'c> {
     pub occasion: Occasion<'c>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Objection {
     NotAllowed,
     Denied,
@@ -43,7 +46,7 @@ pub struct Ruling {
 
 impl Candidate<'_> {
     /// Some clients merge a project's entry into each developer's own entry of that name.
-    fn blind_override(&self) -> Option<&Text> {
+    pub fn blind_override(&self) -> Option<&Text> {
         let is_partial = self.client.merges_entries && self.server.transport.is_none();
         let mut keys = self.server.entry.members().iter().filter(|_| is_partial).map(|member| &member.key);
         keys.find(|key| self.client.schema.stdio.iter().chain(self.client.schema.remote).any(|it| **key == *it.0))

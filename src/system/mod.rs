@@ -85,6 +85,12 @@ impl System {
     }
 }
 
+/// Puts the names of files in the order of a report, without repeats: the projects' first, and then the user's.
+pub fn sort_names(names: &mut Vec<String>) {
+    names.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
+    names.dedup();
+}
+
 fn shown(path: &Path) -> String {
     match path.to_string_lossy() {
         name if name.is_empty() => ".".to_owned(),

@@ -30,12 +30,6 @@ pub enum Scope {
 }
 
 impl Scope {
-    /// Where a file of this kind may lie, below a project's folder or the home folder.
-    pub fn paths_of(self, kind: FileKind) -> impl Iterator<Item = &'static str> {
-        let in_project = kind.project_paths().filter(move |_| self == Self::Project);
-        in_project.chain(kind.user_paths().filter(move |_| self == Self::User))
-    }
-
     /// A path as reports give it.
     pub fn name(self, path: &Path, system: &System) -> String {
         match self {

@@ -101,6 +101,5 @@ fn failing(report: &Report) -> impl Iterator<Item = &Finding> {
 
 /// Whether its fix lets the client read entries that it could not read before. Their faults were there all along.
 fn only_uncovers(finding: &Finding) -> bool {
-    finding.rule.id == "missing-servers-key"
-        || finding.rule.explains.iter().any(|obstacle| obstacle.state() == State::Dropped)
+    finding.rule.uncovers_entries || finding.rule.explains.iter().any(|obstacle| obstacle.state() == State::Dropped)
 }

@@ -5,7 +5,7 @@ use crate::lint::{FileContext, Rule, Safety, Sink};
 use crate::model::Severity;
 use crate::syntax::{Member, Node, edit};
 
-pub const RULE: Rule = rule!("missing-servers-key").on_file(check);
+pub const RULE: Rule = rule!("missing-servers-key").on_file(check).uncovers_entries();
 
 const OTHER_CLIENTS_KEYS: [&str; 4] = ["mcpServers", "servers", "mcp_servers", "context_servers"];
 

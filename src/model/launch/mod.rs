@@ -261,9 +261,4 @@ impl Step {
             !is_off && (name == long || (!name.starts_with("--") && name.contains(letter)))
         })
     }
-
-    /// The words after the launcher's own flags.
-    pub fn operands(&self) -> impl Iterator<Item = &Text> {
-        self.target.iter().chain(&self.rest)
-    }
 }
