@@ -10,7 +10,7 @@ use crate::clients::Client;
 use crate::model::{Severity, Surfaces, Targets};
 use crate::policy::{Authority, Charge};
 use crate::syntax::edit::Edit;
-use crate::syntax::{Location, Span};
+use crate::syntax::{Location, Span, Text};
 
 /// Every string in it is masked already: rules quote a file only through [`crate::syntax::Text`].
 #[derive(Clone)]
@@ -113,6 +113,14 @@ impl Finding {
         self.identity.evidence.push(hash(at.raw()));
         self.related.push(Label { at, message: message.into(), is_faulty: true });
         self
+    }
+
+    /// Moves it to the entry with this name, if it lies in an entry that the client merges beneath that one.
+    pub(super) fn lift_to(&mut self, name: &Text) {
+        if !self.at.is_in(name.source()) {
+            let beneath = std::mem::replace(&mut self.at, name.location());
+            self.see(beneath, "merged with this").fix = None;
+        }
     }
 
     pub fn breaks(&mut self, targets: impl Into<Targets>) -> &mut Self {

@@ -36,15 +36,17 @@ fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
         rule.server.inspect(|check| check(cx, out.for_rule(rule, Some(cx.file), Some(cx.server))));
     }
     if cx.decision.merged.is_some() {
-        let is_elsewhere = |finding: &&mut Finding| finding.rule.is_binding() && !finding.at.is_in(cx.file.source());
-        // The text lies in the entry beneath, but this entry must answer for what the two run together.
-        for finding in out.findings.iter_mut().filter(is_elsewhere) {
-            let beneath = std::mem::replace(&mut finding.at, cx.server.name.location());
-            finding.see(beneath, "merged with this").fix = None;
+        let user = cx.project.surroundings.counterpart.as_ref().filter(|other| other.is_users());
+        // The text may lie in the entry beneath, but this entry must answer for what the two run together.
+        for finding in out.findings.iter_mut().filter(|finding| finding.rule.is_binding()) {
+            let is_personal = user.is_some_and(|user| user.file_at(&finding.at.source.path).is_some());
+            finding.depends_on_user_file |= is_personal && finding.demanded_by.is_none();
+            finding.lift_to(&cx.server.name);
         }
     }
     if !out.findings.is_empty() {
-        let launch = base::hash(cx.server.transports().flat_map(Transport::words).map(Text::raw).collect::<Vec<_>>());
+        let words = cx.running().transports().flat_map(Transport::words).chain(cx.running().args_without_command());
+        let launch = base::hash(words.map(Text::raw).collect::<Vec<_>>());
         let starts_on = cx.client.surfaces_where(|runtime| match cx.decision.client_obstacle(runtime) {
             Some(Obstacle::Unmodelled) => !cx.server.is_marked_off(),
             obstacle => obstacle.is_none(),

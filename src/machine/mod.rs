@@ -80,7 +80,8 @@ pub fn examine(request: &Request) -> (Machine, Vec<Unread>) {
 
 impl Examiner<'_> {
     fn evidence(&self, project: &Project, decided: Decided, runtime: &'static Runtime) -> Evidence {
-        let (host, server, client, is_users) = (self.host, decided.server, decided.file.client(), project.is_users());
+        let (host, server, client, is_users) =
+            (self.host, decided.running(), decided.file.client(), project.is_users());
         let habits = Habits::of(runtime);
         let mut evidence = Evidence {
             name: server.name.clone(),

@@ -168,11 +168,18 @@ impl Server {
         self.env.iter().chain(&self.headers).chain(&self.oauth)
     }
 
+    /// The `args` of an entry that leaves its command to another of its name.
+    pub fn args_without_command(&self) -> impl Iterator<Item = &Text> {
+        let args = self.transport.is_none().then(|| self.entry.get("args")).flatten();
+        args.into_iter().flat_map(Node::items).filter_map(Node::text)
+    }
+
     /// Everything that decides what runs, secrets included, for telling whether it has changed.
     pub fn behaviour(&self) -> impl std::hash::Hash {
         let words: Vec<_> = self
             .transports()
             .flat_map(Transport::words)
+            .chain(self.args_without_command())
             .chain(&self.cwd)
             .chain(&self.env_file)
             .map(Text::raw)

@@ -59,7 +59,9 @@ pub fn list(analysis: &Analysis, system: &System, wanted: Wanted) -> Vec<Listed>
         listed.push(Listed { item, path: path.to_owned(), file: system.name(path), name, shown, substance });
     };
     for project in analysis.projects.iter().filter(|project| !project.is_users()) {
-        for Decided { file, server, decision } in project.decided().filter(|_| wanted.servers || wanted.verdicts) {
+        for decided @ Decided { file, decision, .. } in project.decided().filter(|_| wanted.servers || wanted.verdicts)
+        {
+            let server = decided.running();
             let (path, name) = (&file.source().path, || server.name.to_string());
             if wanted.servers {
                 add(Item::Server, path, name(), describe(server), project.behaviour(file, server));

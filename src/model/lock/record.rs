@@ -112,12 +112,13 @@ pub(super) fn joint_hash(mut hashes: Vec<&str>) -> String {
 }
 
 /// Covers every value as it is written, masked or not, except credentials: none can be guessed from the hash, and a new
-/// one keeps the record.
+/// one keeps the record. What the entry inherits is left out, since that differs from one developer to the next.
 pub fn entry_hash(server: &Server) -> String {
-    let has_masked = server.values().any(|(_, value)| value.holds_secret());
+    let written = || server.values().chain(server.args_without_command().map(|arg| (Field::Argument, arg)));
+    let has_masked = written().any(|(_, value)| value.holds_secret());
     let credentials = if has_masked { secrets::credentials_in(&server.entry) } else { Vec::new() };
     let mut values = BTreeMap::<_, Vec<_>>::new();
-    for (field, value) in server.values() {
+    for (field, value) in written() {
         let (place, is_credential) = match field {
             Field::Env(name) | Field::Header(name) => (name.raw().to_owned(), secrets::is_credential_name(name.raw())),
             _ => (field.to_string(), false),
