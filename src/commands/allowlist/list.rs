@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::export::{Export, Judge, Omission, Target};
+use super::export::{AdminList, Export, Judge, Omission};
 use super::{Fleet, spreadsheet};
 use crate::base::encoding::{self, Encoding};
 use crate::base::safe;
@@ -94,7 +94,7 @@ impl List {
             Written::Policy(policy) => *policy,
         };
         let judge = Judge::new(policy, fleet);
-        let Export { items, omissions, notes, lines_in_use, .. } = Export::of(&judge, Target::Cursor, fleet);
+        let Export { items, omissions, notes, lines_in_use, .. } = Export::of(&judge, AdminList::Cursor, fleet);
         let entries = items.iter().map(|item| Arc::clone(&item.entry)).collect();
         let origins =
             items.iter().filter_map(|item| Some((item.entry.text.to_string(), item.origin.clone()?))).collect();

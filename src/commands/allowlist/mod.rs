@@ -24,7 +24,7 @@ use crate::report::Style;
 use crate::system::{self, MAX_FILE_SIZE};
 use check::Review;
 use diff::ListDiff;
-use export::{Export, Judge, Target};
+use export::{AdminList, Export, Judge};
 use fleet::{DistinctServer, Fleet};
 use list::{List, Written};
 use suggest::{DraftFormat, Suggestion};
@@ -59,7 +59,7 @@ pub enum Command {
         policy: PathBuf,
         /// The client to write the list for
         #[arg(long, value_name = "CLIENT")]
-        to: Target,
+        to: AdminList,
         #[command(flatten)]
         fleet: FleetArgs,
     },
@@ -135,7 +135,7 @@ pub fn run(command: &Command) -> Result<Exit, Failure> {
 }
 
 /// Also says whether the list blocks a server that the policy admits.
-fn export(path: &Path, target: Target, fleet: &FleetArgs) -> Result<(Fleet, bool), Failure> {
+fn export(path: &Path, target: AdminList, fleet: &FleetArgs) -> Result<(Fleet, bool), Failure> {
     let policy = match read_list(path)? {
         Written::Policy(policy) if policy.has_entries() => policy,
         _ => return Err(Failure::new(format!("{} is not a policy with an [[allow]] or a [[deny]]", path.display()))),

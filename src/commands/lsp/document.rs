@@ -10,7 +10,7 @@ use crate::clients::Client;
 use crate::system::System;
 
 #[derive(Default)]
-pub struct Document {
+pub struct OpenDocument {
     /// As the editor spells it.
     pub uri: String,
     pub version: Option<i64>,
@@ -30,7 +30,7 @@ pub struct Role {
     pub client: Option<&'static Client>,
 }
 
-impl Document {
+impl OpenDocument {
     pub fn lines(&self) -> Lines<'_> {
         Lines::new(&self.text, self.has_bom)
     }

@@ -25,7 +25,7 @@ use super::options::PolicyArgs;
 use super::{Exit, Failure, output};
 use crate::system::System;
 use checker::Checker;
-use server::Server;
+use server::LanguageServer;
 use session::Session;
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }));
 
     let (sender, events) = mpsc::channel();
-    let mut server = Server::new(Checker::new(session, sender.clone()));
+    let mut server = LanguageServer::new(Checker::new(session, sender.clone()));
     thread::spawn(move || {
         let mut input = io::stdin().lock();
         let messages = std::iter::from_fn(|| wire::receive(&mut input)).map(Event::Message);

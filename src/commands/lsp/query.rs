@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::caret::Caret;
-use super::document::Document;
+use super::document::OpenDocument;
 use super::protocol::AboutDocument;
 use super::session::Session;
 use super::vocabulary::Vocabulary;
@@ -13,7 +13,7 @@ use crate::analysis::Project;
 pub struct Query<'q> {
     pub session: &'q Session,
     pub path: &'q Path,
-    pub document: &'q Document,
+    pub document: &'q OpenDocument,
     pub params: AboutDocument,
 }
 

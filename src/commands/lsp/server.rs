@@ -8,16 +8,16 @@ use super::checker::Checker;
 use super::diagnostics::{self, PAGE_SCHEME};
 use super::protocol::{Abilities, AboutDocument, Change, uris};
 use super::query::Query;
-use super::wire::{self, Refusal};
+use super::wire::{self, RpcError};
 use super::{Event, actions, completion, hover, survive, watch};
 use crate::commands::{Exit, explain};
 
-pub struct Server {
+pub struct LanguageServer {
     pub checker: Checker,
     is_shut_down: bool,
 }
 
-impl Server {
+impl LanguageServer {
     pub fn new(checker: Checker) -> Self {
         Self { checker, is_shut_down: false }
     }
@@ -31,7 +31,7 @@ impl Server {
             Event::Message(body) => match wire::parse(&body) {
                 Some(message) if message["method"] == "exit" => return Some(exit),
                 Some(message) => self.dispatch(message),
-                None => wire::reply(&Value::Null, Err(Refusal::NotJson)),
+                None => wire::reply(&Value::Null, Err(RpcError::NotJson)),
             },
         }
         None
@@ -42,32 +42,32 @@ impl Server {
         match (message["method"].as_str(), message.get("id")) {
             (Some(method), Some(id)) => {
                 self.checker.catch_up();
-                wire::reply(id, survive(|| self.answer(method, params)).unwrap_or(Err(Refusal::Bug)));
+                wire::reply(id, survive(|| self.answer(method, params)).unwrap_or(Err(RpcError::Bug)));
             }
             (Some(method), None) => drop(survive(|| self.note(method, params))),
             (None, _) if message.get("result").or(message.get("error")).is_some() => {}
-            (None, _) => wire::reply(&message["id"], Err(Refusal::InvalidRequest)),
+            (None, _) => wire::reply(&message["id"], Err(RpcError::InvalidRequest)),
         }
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, RpcError> {
         let feature = match method {
-            _ if self.is_shut_down => return Err(Refusal::InvalidRequest),
+            _ if self.is_shut_down => return Err(RpcError::InvalidRequest),
             "initialize" => return Ok(self.initialize(&params)),
             "shutdown" => {
                 self.is_shut_down = true;
                 return Ok(Value::Null);
             }
             "workspace/textDocumentContent" => {
-                let rule = params["uri"].as_str().and_then(diagnostics::page_at).ok_or(Refusal::InvalidParams)?;
+                let rule = params["uri"].as_str().and_then(diagnostics::page_at).ok_or(RpcError::InvalidParams)?;
                 return Ok(json!({ "text": explain::page(rule) }));
             }
             "textDocument/codeAction" => actions::offer,
             "textDocument/hover" => hover::explain,
             "textDocument/completion" => completion::suggest,
-            _ => return Err(Refusal::UnknownMethod),
+            _ => return Err(RpcError::UnknownMethod),
         };
-        let params: AboutDocument = serde_json::from_value(params).map_err(|_| Refusal::InvalidParams)?;
+        let params: AboutDocument = serde_json::from_value(params).map_err(|_| RpcError::InvalidParams)?;
         let session = &self.checker.session;
         let open = session.path_of(&params.text_document.uri).and_then(|path| session.documents.get_key_value(&path));
         let ours = open.filter(|(_, document)| document.role.is_some());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::document::{Document, Role};
+use super::document::{OpenDocument, Role};
 use super::protocol::Abilities;
 use crate::analysis::discovery::{self, Site, Workspace};
 use crate::analysis::{PolicyFiles, PolicyStore, Project, Scan, UnusablePolicy};
@@ -24,7 +24,7 @@ pub struct Session {
     pub abilities: Abilities,
     /// It has no buffers.
     pub disk: System,
-    pub documents: BTreeMap<PathBuf, Document>,
+    pub documents: BTreeMap<PathBuf, OpenDocument>,
     /// The projects in the folders, once they have been searched.
     pub found: Option<BTreeSet<PathBuf>>,
     /// Each folder's real path, and the editor's path for it.

@@ -8,7 +8,7 @@ const LENGTH_HEADER: &str = "content-length:";
 
 /// The errors that JSON-RPC defines.
 #[derive(Clone, Copy)]
-pub enum Refusal {
+pub enum RpcError {
     NotJson = -32700,
     InvalidRequest = -32600,
     UnknownMethod = -32601,
@@ -67,7 +67,7 @@ pub fn request(method: &str, params: Value) {
     send(&json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params }));
 }
 
-pub fn reply(id: &Value, outcome: Result<Value, Refusal>) {
+pub fn reply(id: &Value, outcome: Result<Value, RpcError>) {
     send(&match outcome {
         Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
         Err(refusal) => {
@@ -84,7 +84,7 @@ fn send(message: &Value) {
     let _ = io::stdout().write_all(framed.as_bytes());
 }
 
-impl Refusal {
+impl RpcError {
     fn describe(self) -> &'static str {
         match self {
             Self::NotJson => "the message is not JSON",

@@ -13,6 +13,7 @@ use crate::model::{Server, Surfaces, Targets, ToolPattern};
 use crate::policy::Subject;
 use crate::secrets::Secret;
 use crate::syntax::Text;
+use crate::system;
 
 /// What each record has, besides what identifies its server.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,8 +57,7 @@ impl Inventory {
             coverage.files.extend(part.files);
             coverage.unread.extend(part.unread);
         }
-        coverage.files.sort_unstable_by(|a, b| (a.starts_with("~/"), a).cmp(&(b.starts_with("~/"), b)));
-        coverage.files.dedup();
+        system::sort_names(&mut coverage.files);
         inventory
     }
 }

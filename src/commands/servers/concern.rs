@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::inventory::{Exposure, ExposureKind};
-use super::record::Refusal;
 use super::usage::Users;
 use super::{Inventory, Record};
 use crate::analysis::RiskKind;
+use crate::policy::Objection;
 
 /// The gravest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,8 +86,8 @@ impl Record {
         if self.approves_all_tools() {
             concerns.push((ConcernKind::Approval, format!("every tool of `{}` runs without asking", self.identity)));
         }
-        concerns.extend(self.policy.map(|refusal| {
-            let verb = if refusal == Refusal::Denied { "denies" } else { "does not allow" };
+        concerns.extend(self.policy.map(|objection| {
+            let verb = if objection == Objection::Denied { "denies" } else { "does not allow" };
             (ConcernKind::Policy, format!("the policy {verb} `{}`", self.target))
         }));
         concerns

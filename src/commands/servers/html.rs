@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::concern::{self, Concern, ConcernKind};
-use super::record::Plugin;
+use super::record::PluginState;
 use super::usage::{self, Usage, Users};
 use super::{Coverage, Inventory, Record};
 use crate::analysis::State;
@@ -155,7 +155,7 @@ fn use_item(record: &Record) -> String {
         statuses.map(state).collect()
     };
     let mut notes: Vec<_> = record.reasons().into_iter().map(with_code).collect();
-    if record.plugin == Some(Plugin::Installed) {
+    if record.plugin == Some(PluginState::Installed) {
         notes.push("from an installed plugin".to_owned());
     }
     if record.has_committed_credential {

@@ -134,7 +134,7 @@ impl Record {
             self.surfaces.values().any(|status| status.rule.as_deref() == Some(objection.rule()))
         };
         let cited = [Objection::Denied, Objection::NotAllowed].into_iter().find(is_cited);
-        self.policy = self.policy.or(cited.map(Into::into));
+        self.policy = self.policy.or(cited);
         let Place { repository, checkout, .. } = &self.place;
         if checkout.is_none() && !self.place.is_personal() {
             self.place.checkout = Some(Checkout { name: repository.clone(), path: self.place.file().to_owned() });
@@ -182,7 +182,7 @@ impl Review {
             record.block(Obstacle::Malware, None);
         }
         if let Some(objection) = self.objection {
-            record.policy = record.policy.max(Some(objection.into()));
+            record.policy = record.policy.max(Some(objection));
             record.block(objection.into(), Some(objection.rule()));
         }
     }

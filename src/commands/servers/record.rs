@@ -35,13 +35,13 @@ pub struct Record {
     pub risks: Vec<RiskNote>,
     /// Why a policy refuses it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub policy: Option<Refusal>,
+    pub policy: Option<Objection>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_own_code: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_committed_credential: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plugin: Option<Plugin>,
+    pub plugin: Option<PluginState>,
     #[serde(default)]
     pub definition: Definition,
     /// The unmasked string to match, which never leaves this process.
@@ -86,16 +86,9 @@ pub struct RiskNote {
     pub fixed_in: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Refusal {
-    NotAllowed,
-    Denied,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Plugin {
+pub enum PluginState {
     /// A repository publishes it, and nothing shows that anyone runs it.
     OnOffer,
     /// It is in someone's home folder.
@@ -111,15 +104,6 @@ impl From<Status<'_>> for SurfaceStatus {
 impl From<&Risk> for RiskNote {
     fn from(risk: &Risk) -> Self {
         Self { kind: risk.kind, message: risk.to_string(), fixed_in: risk.upgrade.map(str::to_owned) }
-    }
-}
-
-impl From<Objection> for Refusal {
-    fn from(objection: Objection) -> Self {
-        match objection {
-            Objection::NotAllowed => Self::NotAllowed,
-            Objection::Denied => Self::Denied,
-        }
     }
 }
 
@@ -185,10 +169,14 @@ impl Record {
             surfaces: BTreeMap::new(),
             auto_approved: Vec::new(),
             risks: decision.risks.iter().map(RiskNote::from).collect(),
-            policy: decision.admission.enforced.map(Refusal::from),
+            policy: decision.admission.enforced,
             is_own_code: identity.is_own_code,
             has_committed_credential: false,
-            plugin: file.kind.spec.plugin.map(|_| if project.is_users() { Plugin::Installed } else { Plugin::OnOffer }),
+            plugin: file
+                .kind
+                .spec
+                .plugin
+                .map(|_| if project.is_users() { PluginState::Installed } else { PluginState::OnOffer }),
             definition,
             subject: None,
         }
@@ -200,7 +188,7 @@ impl Record {
     }
 
     pub fn is_on_offer(&self) -> bool {
-        self.plugin == Some(Plugin::OnOffer)
+        self.plugin == Some(PluginState::OnOffer)
     }
 
     pub fn rebuild(&self) -> Option<Rebuilt> {

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use serde_json::{Map, Value, json};
 
-use super::{Item, Target};
+use super::{AdminList, Item};
 use crate::base::json;
 use crate::policy::SubjectKind;
 
 /// The first item under a name decides what it means. Codex can also take alternatives for one of its words.
-pub(super) fn keep_one_meaning(target: Target, items: &mut [Result<Item, String>]) {
+pub(super) fn keep_one_meaning(target: AdminList, items: &mut [Result<Item, String>]) {
     let mut meanings = HashMap::<String, (SubjectKind, Vec<String>, Option<usize>)>::default();
     for result in items {
         let Ok(item) = result else { continue };
@@ -22,7 +22,7 @@ pub(super) fn keep_one_meaning(target: Target, items: &mut [Result<Item, String>
             [] => true,
             // Alternatives for two words would also admit their mixtures.
             [at] => {
-                target == Target::Codex && (at > 0 || *kind == SubjectKind::Url) && *varying.get_or_insert(at) == at
+                target == AdminList::Codex && (at > 0 || *kind == SubjectKind::Url) && *varying.get_or_insert(at) == at
             }
             _ => false,
         };

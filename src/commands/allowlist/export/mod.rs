@@ -2,9 +2,9 @@
 //!
 //! An entry that the client can express is carried over. Any other is narrowed to the servers in use that it admits.
 
+mod admin_list;
 mod by_name;
 mod judge;
-mod target;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,9 +18,9 @@ use crate::commands::servers::Record;
 use crate::policy::advice::unmatchable;
 use crate::policy::{Entries, Entry, Match, Policy, Subject, SubjectKind};
 use crate::syntax::Text;
+pub use admin_list::AdminList;
 use judge::Refusal;
 pub use judge::{Judge, line_of};
-pub use target::Target;
 
 const PLACES_SHOWN: usize = 3;
 
@@ -76,12 +76,12 @@ impl Item {
 }
 
 impl Export {
-    pub fn of(judge: &Judge, target: Target, fleet: &Fleet) -> Self {
+    pub fn of(judge: &Judge, target: AdminList, fleet: &Fleet) -> Self {
         let uses = uses(judge, target, fleet);
         let (mut items, shortfalls) = carry_over(judge, target, &uses);
         let carried: Entries = items.iter().map(|item| Arc::clone(&item.entry)).collect();
         // Gemini CLI starts each server in its list, so it gets other clients' servers only if it has none of its own.
-        let only_its_own = target == Target::Gemini && uses.iter().any(|used| target.governs(used.client));
+        let only_its_own = target == AdminList::Gemini && uses.iter().any(|used| target.governs(used.client));
         let admitted =
             uses.iter().filter(|used| used.verdict.is_ok() && (!only_its_own || target.governs(used.client)));
         let wanted: Vec<_> = admitted.filter(|used| !target.covers(&carried, used)).collect();
@@ -135,7 +135,7 @@ impl Export {
     }
 
     /// All that the list does not say as the policy does, one line for each.
-    pub fn remarks(&self, judge: &Judge, target: Target) -> Vec<String> {
+    pub fn remarks(&self, judge: &Judge, target: AdminList) -> Vec<String> {
         let (losses, refused): (Vec<_>, Vec<_>) = self.omissions.iter().partition(|omission| omission.is_loss);
         let mut remarks = self.notes.clone();
         remarks.extend(losses.iter().map(|Omission { server, places, refusal, .. }| {
@@ -195,7 +195,7 @@ fn note(entry: &Entry, outcome: &str) -> String {
 }
 
 /// The target's own servers first, and then the most used.
-fn uses<'f>(judge: &Judge, target: Target, fleet: &'f Fleet) -> Vec<Use<'f>> {
+fn uses<'f>(judge: &Judge, target: AdminList, fleet: &'f Fleet) -> Vec<Use<'f>> {
     let mut groups = HashMap::<_, Vec<_>>::default();
     for record in &fleet.records {
         let name = target.goes_by_name().then_some(&record.name);
@@ -227,7 +227,7 @@ fn uses<'f>(judge: &Judge, target: Target, fleet: &'f Fleet) -> Vec<Use<'f>> {
 }
 
 /// The entries that the client can take as they are, and for each other Command or URL entry, why not.
-fn carry_over(judge: &Judge, target: Target, uses: &[Use]) -> (Vec<Item>, Reasons) {
+fn carry_over(judge: &Judge, target: AdminList, uses: &[Use]) -> (Vec<Item>, Reasons) {
     let allow = &judge.policy.allow;
     let entries: Vec<_> = Policy::in_force(allow, judge.occasion()).filter(|entry| entry.kind().is_some()).collect();
     let translated = parallel::map_many(&entries, |entry| {
@@ -245,7 +245,7 @@ fn carry_over(judge: &Judge, target: Target, uses: &[Use]) -> (Vec<Item>, Reason
     (items, shortfalls)
 }
 
-fn translate(entry: &Entry, target: Target) -> Result<Vec<Item>, String> {
+fn translate(entry: &Entry, target: AdminList) -> Result<Vec<Item>, String> {
     if entry.text.holds_secret() {
         return Err("it holds a secret, which is never printed".to_owned());
     } else if let Some(dead) = unmatchable::diagnose(entry) {
@@ -255,7 +255,7 @@ fn translate(entry: &Entry, target: Target) -> Result<Vec<Item>, String> {
 }
 
 /// An entry for each wanted server alone, or why there is none.
-fn narrow(judge: &Judge, target: Target, wanted: &[&Use], uses: &[Use]) -> Vec<Result<Item, String>> {
+fn narrow(judge: &Judge, target: AdminList, wanted: &[&Use], uses: &[Use]) -> Vec<Result<Item, String>> {
     let mut items = parallel::map_many(wanted, |used| target.exact(judge, used));
     let entries: Entries = items.iter().flatten().map(|item| Arc::clone(&item.entry)).collect();
     let mut conflicts = conflicts(&entries, uses);
@@ -286,7 +286,7 @@ fn conflicts(entries: &Entries, uses: &[Use]) -> Reasons {
 }
 
 /// The allowed entries already leave out all that is denied. A client's own deny list also binds its other layers.
-fn denies(judge: &Judge, target: Target, notes: &mut Vec<String>) -> Vec<Item> {
+fn denies(judge: &Judge, target: AdminList, notes: &mut Vec<String>) -> Vec<Item> {
     let mut denied = Vec::new();
     for entry in Policy::in_force(&judge.policy.deny, judge.occasion()) {
         match translate(entry, target).ok().filter(|_| target.has_deny_list()) {

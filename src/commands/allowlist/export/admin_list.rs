@@ -14,7 +14,7 @@ use crate::values::template;
 use crate::values::wildcard::Wildcard;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Target {
+pub enum AdminList {
     /// One entry a line, for the dashboard
     Cursor,
     /// Claude Code's managed-settings.json
@@ -27,7 +27,7 @@ pub enum Target {
     Gemini,
 }
 
-impl Target {
+impl AdminList {
     pub fn name(self) -> &'static str {
         match self {
             Self::Cursor => "Cursor",
@@ -184,7 +184,7 @@ fn url_patterns(entry: &str) -> Option<Vec<String>> {
     Some(vec![format!("{}://{authority}{slash}{path}", endpoint.scheme)])
 }
 
-fn managed_settings(target: Target, export: &Export) -> String {
+fn managed_settings(target: AdminList, export: &Export) -> String {
     let entries = |items: &[Item]| -> Value {
         let entry = |item: &Item| match item.kind {
             SubjectKind::Command => json!({ "serverCommand": item.words }),
@@ -193,7 +193,7 @@ fn managed_settings(target: Target, export: &Export) -> String {
         items.iter().map(entry).collect()
     };
     let mut settings = json!({});
-    if target == Target::Claude {
+    if target == AdminList::Claude {
         // Otherwise a user's or a project's own list adds to this one.
         settings["allowManagedMcpServersOnly"] = json!(true);
     }
