@@ -31,6 +31,18 @@ pub struct Sources {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Policy")]
 pub struct PolicyArgs {
+    #[command(flatten)]
+    pub paths: PolicyPaths,
+    /// A surface that must work (repeatable); replaces the policy's list
+    #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = PossibleValuesParser::new(Surfaces::NAMES))]
+    pub surface: Vec<String>,
+    /// A system that must work (repeatable); replaces the policy's list
+    #[arg(long, value_name = "SYSTEM", value_delimiter = ',', value_parser = PossibleValuesParser::new(Systems::NAMES))]
+    pub os: Vec<String>,
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub struct PolicyPaths {
     /// Use this policy in place of the repository's mcpolicy.toml
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
@@ -40,12 +52,6 @@ pub struct PolicyArgs {
     /// More advisories, as OSV records in a file or folder (repeatable)
     #[arg(long, value_name = "PATH")]
     pub advisories: Vec<PathBuf>,
-    /// A surface that must work (repeatable); replaces the policy's list
-    #[arg(long, value_name = "SURFACE", value_delimiter = ',', value_parser = PossibleValuesParser::new(Surfaces::NAMES))]
-    pub surface: Vec<String>,
-    /// A system that must work (repeatable); replaces the policy's list
-    #[arg(long, value_name = "SYSTEM", value_delimiter = ',', value_parser = PossibleValuesParser::new(Systems::NAMES))]
-    pub os: Vec<String>,
 }
 
 impl Sources {
@@ -66,7 +72,7 @@ impl Sources {
     }
 }
 
-impl PolicyArgs {
+impl PolicyPaths {
     pub fn files(&self) -> Result<PolicyFiles, Error> {
         // The file itself may exist only in a commit, and a link's own name is the one that a commit knows.
         let locate = |path: &Option<PathBuf>, option| {
@@ -79,6 +85,12 @@ impl PolicyArgs {
             organisation: locate(&self.org_policy, "--org-policy")?,
             advisories: read_advisories(&self.advisories)?,
         })
+    }
+}
+
+impl PolicyArgs {
+    pub fn files(&self) -> Result<PolicyFiles, Error> {
+        self.paths.files()
     }
 
     pub fn targets(&self) -> Targets {

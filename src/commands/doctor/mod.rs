@@ -7,7 +7,7 @@ mod text;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::options::{PolicyArgs, Sources};
+use super::options::{PolicyPaths, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::Workspace;
 use crate::analysis::{Project, Scan};
@@ -44,20 +44,15 @@ pub struct Args {
     /// The folder that holds the user's files, in place of the home folder
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// Use this policy in place of the repository's mcpolicy.toml
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// Also apply this policy, which the repository's cannot loosen
-    #[arg(long, value_name = "FILE")]
-    org_policy: Option<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyPaths,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let (workspace, folder) = args.project()?;
     let system = &workspace.system;
     let home = system.home.as_deref().ok_or_else(|| Error::new("there is no home folder; name one with --home"))?;
-    let policy = PolicyArgs { policy: args.policy.clone(), org_policy: args.org_policy.clone(), ..Default::default() };
-    let policies = policy.files()?.load_all(&workspace, &Rule::names())?;
+    let policies = args.policy.files()?.load_all(&workspace, &Rule::names())?;
     let mut scan = Scan { workspace: &workspace, policies: &policies, targets: Targets::default() };
     scan.targets = args.targets(scan.policies_in_use()[0].0.targets());
     let analyses = scan.analyse();

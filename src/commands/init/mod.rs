@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::options::Sources;
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::POLICY_FILE;
-use crate::analysis::{Obstacle, PolicyStore, Project, Scan};
+use crate::analysis::{Obstacle, PolicyStore, Project, Scan, read_advisories};
 use crate::base::{error, prose, safe};
 use crate::lint::{self, UserFiles};
 use crate::model::Targets;
@@ -20,6 +20,9 @@ pub use draft::Draft;
 pub struct Args {
     /// A folder in the repository [default: this one]
     path: Option<PathBuf>,
+    /// More advisories, as OSV records in a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    advisories: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
@@ -38,8 +41,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         return Err(Failure::new(format!("{} exists already, and is left as it is", name(existing))));
     }
 
-    let analyses =
-        Scan { workspace: &workspace, policies: &PolicyStore::default(), targets: Targets::default() }.analyse();
+    let mut policies = PolicyStore::default();
+    policies.advisories = read_advisories(&args.advisories)?;
+    let analyses = Scan { workspace: &workspace, policies: &policies, targets: Targets::default() }.analyse();
     let mut draft = Draft::default();
     for project in analyses.iter().flat_map(|analysis| &analysis.projects).filter(|it| it.site.tree.root == root) {
         must_be_legible(project)?;

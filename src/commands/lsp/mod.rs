@@ -21,7 +21,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Instant;
 use std::{io, panic, thread};
 
-use super::options::PolicyArgs;
+use super::options::PolicyPaths;
 use super::{Exit, Failure, output};
 use crate::system::System;
 use checker::Checker;
@@ -49,7 +49,7 @@ enum Event {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let policy_files = PolicyArgs { org_policy: args.org_policy.clone(), ..PolicyArgs::default() }.files()?;
+    let policy_files = PolicyPaths { org_policy: args.org_policy.clone(), ..PolicyPaths::default() }.files()?;
     let session = Session::new(System::real(args.home.as_deref())?, policy_files);
     // A panic's own words may quote a file, and so a secret.
     panic::set_hook(Box::new(|panic| {

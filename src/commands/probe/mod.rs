@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::options::{PolicyArgs, Sources};
+use super::options::{PolicyArgs, PolicyPaths, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::discovery::Workspace;
 use crate::analysis::{Obstacle, Project, Scan};
@@ -60,12 +60,8 @@ pub struct Args {
     /// The lowest severity that gives exit status 1
     #[arg(long, value_enum, value_name = "SEVERITY", default_value = "warning")]
     fail_on: Severity,
-    /// Use this policy in place of the repository's mcpolicy.toml
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// Also apply this policy, which the repository's cannot loosen
-    #[arg(long, value_name = "FILE")]
-    org_policy: Option<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyPaths,
     /// The folder that holds the user's files, in place of the home folder
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
@@ -80,12 +76,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         return Err(Error::new(format!("{} has no surfaces; leave out --surface", args.client.name)).into());
     }
     let (workspace, folder) = args.project()?;
-    let policy = PolicyArgs {
-        policy: args.policy.clone(),
-        org_policy: args.org_policy.clone(),
-        surface: args.surface.clone(),
-        ..PolicyArgs::default()
-    };
+    let policy = PolicyArgs { paths: args.policy.clone(), surface: args.surface.clone(), ..PolicyArgs::default() };
     let policies = policy.files()?.load_all(&workspace, &Rule::names())?;
     let surfaces =
         surfaces(args.client, Scan { workspace: &workspace, policies: &policies, targets: policy.targets() });

@@ -17,7 +17,7 @@ pub mod usage;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::options::{PolicyArgs, Sources};
+use super::options::{PolicyArgs, PolicyPaths, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::{PolicyFiles, Scan, Unread};
 use crate::base::error;
@@ -62,7 +62,7 @@ fn take(args: &Args) -> Result<Inventory, Failure> {
     let (files, today) = (args.policy.files()?, args.sources.system()?.today);
     let (mut inventory, named) = match projects {
         Some(projects) => search(args, &files, &projects, !sent.is_empty())?,
-        None => (Inventory::empty(today), named_policies(&args.policy)?),
+        None => (Inventory::empty(today), named_policies(&args.policy.paths)?),
     };
     inventory.merge(sent, &named, files.advisories, today);
     Ok(inventory)
@@ -97,7 +97,7 @@ fn search(
 }
 
 /// For a report on inventories alone, which has no repository to read a policy from.
-fn named_policies(args: &PolicyArgs) -> Result<Policies, Failure> {
+fn named_policies(args: &PolicyPaths) -> Result<Policies, Failure> {
     let read = |path: &Option<PathBuf>, authority| -> Result<_, Failure> {
         let Some(path) = path else { return Ok(None) };
         let name = path.display().to_string();
