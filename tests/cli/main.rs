@@ -19,6 +19,7 @@ mod init;
 mod layers;
 mod lint;
 mod lsp;
+mod merged;
 mod overlap;
 mod packages;
 mod pages;

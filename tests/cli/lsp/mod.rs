@@ -2,6 +2,6 @@
 
 mod actions;
 mod diagnostics;
-mod editor;
+pub mod editor;
 mod robustness;
 mod words;

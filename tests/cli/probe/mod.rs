@@ -3,7 +3,7 @@
 mod clients;
 mod http;
 mod lock;
-mod mock;
+pub mod mock;
 mod safety;
 mod text;
 mod validity;
