@@ -103,7 +103,7 @@ impl Group {
             .iter()
             .for_each(|record| alike.entry((&record.client, &record.definition)).or_default().push(record));
         for records in alike.values() {
-            let added = match (reason_to_hold_back(records), format) {
+            let added = match (reason_to_hold_back(records, format), format) {
                 (Some(why), _) => Err(why),
                 (None, DraftFormat::Text) => {
                     line_for(records[0], any_path).map(|line| group.lines.push(line)).map_err(str::to_owned)
@@ -146,16 +146,20 @@ fn comments(usage: &Usage) -> Vec<String> {
     comments
 }
 
-fn reason_to_hold_back(records: &[&Record]) -> Option<String> {
+fn reason_to_hold_back(records: &[&Record], format: DraftFormat) -> Option<String> {
     if let Some(malware) = records.iter().find_map(|record| record.malware()) {
         return Some(malware.to_owned());
     }
-    let Record { definition, kind, target, .. } = records[0];
-    if let Some(found) = definition.words.iter().find_map(|word| Some(&word[placeholder::find(word)?])) {
-        return Some(format!("`{found}` is a placeholder"));
-    }
-    let is_personal = *kind == Some(SubjectKind::Command) && path::personal_paths(target).next().is_some();
-    is_personal.then(|| "it has a path on one person's machine".to_owned())
+    let Record { definition, kind, .. } = records[0];
+    let alternatives = definition.alternatives.iter().filter(|_| format == DraftFormat::Policy);
+    let alternatives = alternatives.map(|it| (Some(it.kind), &it.words));
+    std::iter::once((*kind, &definition.words)).chain(alternatives).find_map(|(kind, words)| {
+        if let Some(found) = words.iter().find_map(|word| Some(&word[placeholder::find(word)?])) {
+            return Some(format!("`{found}` is a placeholder"));
+        }
+        let is_personal = kind == Some(SubjectKind::Command) && path::personal_paths(&words.join(" ")).next().is_some();
+        is_personal.then(|| "it has a path on one person's machine".to_owned())
+    })
 }
 
 fn line_for(record: &Record, any_path: bool) -> Result<Arc<Entry>, &'static str> {
@@ -177,6 +181,13 @@ fn line_for(record: &Record, any_path: bool) -> Result<Arc<Entry>, &'static str>
 
 fn add_table(draft: &mut Draft, record: &Record) -> Result<(), &'static str> {
     let rebuilt = record.rebuild().ok_or("its entry is invalid")?;
-    let transport = rebuilt.server.transport.as_ref().ok_or("its entry is invalid")?;
-    draft.allow(&rebuilt.server, transport, rebuilt.client, rebuilt.injections.clone()).map(drop)
+    // The policy admits a server only with all that it could run, so it gets every entry or none.
+    let mut own = Draft::default();
+    for transport in rebuilt.server.transports() {
+        own.allow(&rebuilt.server, transport, rebuilt.client, rebuilt.injections.clone())?;
+    }
+    for (lines, injections) in own.entries {
+        draft.entries.entry(lines).or_default().extend(injections);
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use crate::base::safe;
 use crate::clients::Client;
 use crate::model::{Launch, Package, Server, Transport};
 use crate::policy::advice::{suggest, too_broad};
-use crate::policy::{Entry, Injection, SubjectKind, package};
+use crate::policy::{Candidate, Entry, Injection, SubjectKind, package};
 use crate::syntax::Text;
 
 const HEADER: &str = r#"# The MCP policy for this repository. `mcpolicy check` enforces it.
@@ -40,15 +40,20 @@ struct Drafted {
 
 impl Draft {
     pub fn add(&mut self, project: &Project) {
-        for Decided { file, server, decision } in project.decided().filter(|it| project.shares(it.file)) {
+        for decided @ Decided { file, decision, .. } in project.decided().filter(|it| project.shares(it.file)) {
+            let (server, client) = (decided.running(), file.client());
             let about =
                 |what: &str| safe::line(&format!("`{}` in {}: {what}", server.name, file.source().name)).into_owned();
             if let Some(malware) = decision.malware() {
                 self.left_out.insert(about(&malware.to_string()));
                 continue;
             }
+            let occasion = project.occasion(&file.source().path);
+            if (Candidate { server, client, injections: Vec::new(), occasion }).blind_override().is_some() {
+                self.left_out.insert(about("it changes a server that only a developer's own file defines"));
+            }
             for transport in server.transports() {
-                match self.allow(server, transport, file.client(), project.injections(file, server)) {
+                match self.allow(server, transport, client, project.injections(file, server)) {
                     Ok(excess) => self.loose.extend(excess.as_deref().map(about)),
                     Err(why) => drop(self.left_out.insert(about(why))),
                 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::query::{Query, Spot};
 use super::vocabulary::Vocabulary;
-use crate::analysis::{Decided, Project};
+use crate::analysis::{Decided, Obstacle, Project};
 use crate::commands::explain;
 use crate::lint::{Rule, Status, Statuses};
 use crate::policy::{Allowance, Entry, Ruling};
@@ -47,13 +47,17 @@ fn of_server(query: &Query, spot: &Spot) -> Option<String> {
 }
 
 fn verdict(project: &Project, decided: Decided) -> String {
-    let (client, server, statuses) = (decided.file.client(), decided.server, Statuses::of(project));
+    let (client, server, statuses) = (decided.file.client(), decided.running(), Statuses::of(project));
     let on_runtimes = client.runtimes.iter().map(|runtime| {
         let Status { state, reason, .. } = statuses.on(decided, runtime);
         let reason = reason.map(|reason| format!(" ({})", escape(reason))).unwrap_or_default();
         format!("- {}: **{}**{reason}", runtime.name, state.name())
     });
     let mut paragraphs = vec![code(&server.name.to_string()), on_runtimes.collect::<Vec<_>>().join("\n")];
+    // A server that is off, shadowed or dropped has that for its reason, and is one edit away from running.
+    let is_named = client.runtimes.iter().any(|it| decided.decision.obstacle(it) == Some(Obstacle::Malware));
+    let malware = decided.decision.malware().filter(|_| !is_named);
+    paragraphs.extend(malware.map(|malware| format!("{}.", escape(&malware.to_string()))));
     if let Some(transport) = &server.transport {
         let list = if client.has_dashboard { "The admin's allowlist" } else { "The policy" };
         paragraphs.push(format!("{list} is compared with {}", code(&transport.to_string())));

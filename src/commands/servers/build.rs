@@ -43,9 +43,12 @@ impl Inventory {
         // Every surface gets its status, whatever the team has declared.
         let scan = Scan { targets: Targets { surfaces: Surfaces::all(), ..scan.targets }, ..scan };
         let parts = scan.stream(|analysis| {
-            parallel::map(analysis.distinct_projects(), |project| {
-                Part::of(project, workspace, repositories, shown, detail)
-            })
+            let parts =
+                parallel::map(&analysis.projects, |project| Part::of(project, workspace, repositories, shown, detail));
+            match analysis.projects.first() {
+                Some(first) if first.is_users() => Vec::from_iter(parts.into_iter().reduce(Part::gravest)),
+                _ => parts,
+            }
         });
         let mut inventory = Self::empty(workspace.system.today);
         let coverage = &mut inventory.coverage;
@@ -87,7 +90,7 @@ impl Part {
                         let on = |runtime| SurfaceStatus::from(statuses.on(*decided, runtime));
                         record.surfaces = client.runtimes_on(shown).map(|it| (it.id.to_owned(), on(it))).collect();
                     }
-                    None => record.subject = decided.server.transport.as_ref().map(|it| Subject::of(it, client)),
+                    None => record.subject = decided.running().transport.as_ref().map(|it| Subject::of(it, client)),
                 }
                 record.auto_approved = grants.tools_of(decided);
                 record.has_committed_credential = leaky.contains(&decided.server.name.span());
@@ -102,6 +105,16 @@ impl Part {
             }
         }
         part
+    }
+
+    /// Both are the user's files, under two policies. A personal server runs in every project, so each policy counts.
+    fn gravest(mut self, other: Self) -> Self {
+        for (kept, record) in self.records.iter_mut().zip(other.records) {
+            if (record.policy, record.worst()) > (kept.policy, kept.worst()) {
+                *kept = record;
+            }
+        }
+        Self { has_policy: self.has_policy || other.has_policy, ..self }
     }
 }
 

@@ -124,9 +124,20 @@ impl Inventory {
 }
 
 impl Record {
-    /// Masks what the sender did not know for a secret, and fills in the fields that an inventory may lack.
+    /// Masks what the sender did not know for a secret, in every field that can quote the entry.
+    fn mask_again(&mut self) {
+        let reasons = self.surfaces.values_mut().filter_map(|status| status.reason.as_mut());
+        let risks = self.risks.iter_mut().map(|risk| &mut risk.message);
+        let quotes = [&mut self.target, &mut self.identity].into_iter().chain(&mut self.package_version);
+        quotes.chain(reasons).chain(risks).for_each(|text| *text = secrets::masked(text));
+        let names = std::iter::once(&mut self.name).chain(&mut self.auto_approved);
+        names.for_each(|name| *name = secrets::without_credentials(name));
+        self.definition.mask_again();
+    }
+
+    /// Makes it safe to show, and fills in the fields that an inventory may lack.
     fn complete(&mut self) {
-        self.target = secrets::masked(&self.target);
+        self.mask_again();
         if let Some(kind) = self.kind.filter(|_| self.definition.words.join(" ") != self.target) {
             self.definition.words = Definition::of_line(kind, &self.target).words;
         }

@@ -155,9 +155,10 @@ impl Place {
 
 impl Record {
     /// `file_place` is that of the server's file.
-    pub(super) fn new(project: &Project, Decided { file, server, decision }: Decided, file_place: &Place) -> Self {
+    pub(super) fn new(project: &Project, decided: Decided, file_place: &Place) -> Self {
+        let (file, server, decision) = (decided.file, decided.running(), decided.decision);
         let identity = server.transport.as_ref().map(Identity::of).unwrap_or_default();
-        let definition = Definition::of(server, &project.injections(file, server));
+        let definition = Definition::of(server, file.client(), &project.injections(file, server));
         Self {
             name: server.name.to_string(),
             client: file.client().id.to_owned(),

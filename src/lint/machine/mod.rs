@@ -76,7 +76,7 @@ pub fn check_server(decided: Decided, evidence: &[&Evidence], lock: Option<&Lock
             }
             let out = out.for_rule(rule, Some(decided.file), Some(server));
             match check {
-                Check::Evidence(check) => check(&MachineContext { client, server, evidence }, out),
+                Check::Evidence(check) => check(&MachineContext { client, server: decided.running(), evidence }, out),
                 Check::History(check) => {
                     let locked = lock.map(|lock| (lock, client, server));
                     check(&HistoryContext { name: &server.name, history: &evidence.history, locked }, out);
@@ -86,7 +86,10 @@ pub fn check_server(decided: Decided, evidence: &[&Evidence], lock: Option<&Lock
         out.narrow_since(start, runtime.surfaces);
     }
     let mut findings = Vec::<Finding>::new();
-    for finding in out.findings {
+    for mut finding in out.findings {
+        if decided.decision.merged.is_some() {
+            finding.lift_to(&server.name);
+        }
         match findings.iter_mut().find(|kept| kept.message == finding.message && kept.help == finding.help) {
             Some(kept) => kept.breaks = kept.breaks.union(finding.breaks),
             None => findings.push(finding),

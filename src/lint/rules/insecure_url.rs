@@ -6,7 +6,7 @@ use crate::syntax::edit::Edit;
 pub const RULE: Rule = rule!("insecure-url").on_server(check).category(Category::Security(5.5));
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    for (url, endpoint) in cx.server.transports().filter_map(Transport::destination) {
+    for (url, endpoint) in cx.running().transports().filter_map(Transport::destination) {
         if matches!(&*endpoint.scheme, "http" | "ws") && matches!(endpoint.reach, Reach::Private | Reach::Public) {
             report(cx, out, &url, &endpoint);
         }
@@ -14,7 +14,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 }
 
 fn report(cx: &ServerContext, out: &mut Sink, url: &Text, endpoint: &Endpoint) {
-    let exposed = if cx.server.headers.is_empty() {
+    let exposed = if cx.running().headers.is_empty() {
         "tool calls and their results"
     } else {
         "its headers, tool calls and results"

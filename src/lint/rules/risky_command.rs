@@ -13,7 +13,7 @@ const DOWNLOADERS: &[&str] = &["curl", "wget", "iwr", "irm", "invoke-webrequest"
 const EVALUATORS: &[&str] = &["eval", "iex", "invoke-expression", "perl"];
 
 fn check(cx: &ServerContext, out: &mut Sink) {
-    for launch in cx.server.launches() {
+    for launch in cx.running().launches() {
         if let Some(at) = download_and_run(launch) {
             out.warning(at, "this downloads code and runs it, unreviewed, each time that the server starts")
                 .help("Run a published package at a pinned version, or commit the script.");

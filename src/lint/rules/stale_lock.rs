@@ -1,4 +1,4 @@
-use crate::analysis::Project;
+use crate::analysis::{Obstacle, Project};
 use crate::lint::probed::lock_command;
 use crate::lint::{FileContext, Finding, Rule, ServerContext, Sink};
 use crate::model::Severity;
@@ -25,13 +25,20 @@ pub fn require_lock(project: &Project, findings: &mut Vec<Finding>) {
     findings.append(&mut out.findings);
 }
 
+fn is_idle(cx: &ServerContext) -> bool {
+    let is_shadowed = |runtime| cx.decision.client_obstacle(runtime) == Some(Obstacle::Shadowed);
+    let is_overridden = cx.client.merges_entries && cx.client.runtimes.iter().all(is_shadowed);
+    is_overridden || cx.running().is_off || cx.server.is_for_other_readers || cx.file.kind.is_stray()
+}
+
 fn report(cx: &ServerContext, severity: Severity, out: &mut Sink) {
     let (server, name) = (cx.server, &cx.server.name);
-    let is_idle = server.transport.is_none() || server.is_off || server.is_for_other_readers || cx.file.kind.is_stray();
-    if is_idle || !cx.client.is_probed() {
+    let record = cx.project.lock().and_then(|lock| lock.record(cx.client.id, server));
+    // An entry that leaves its command to each developer's own cannot be probed without that, but it can go stale.
+    let has_launch = cx.running().transport.is_some() || (cx.client.merges_entries && record.is_some());
+    if !has_launch || is_idle(cx) || !cx.client.is_probed() {
         return;
     }
-    let record = cx.project.lock().and_then(|lock| lock.record(cx.client.id, server));
     let (subject, message) = match record.map(|record| record.staleness(server)) {
         Some(None) => return,
         None if cx.project.lock().is_none() => ("unrecorded", format!("there is no {LOCK_FILE} to cover `{name}`")),

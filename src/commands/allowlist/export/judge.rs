@@ -68,7 +68,8 @@ impl Judge {
         if let Some(denial) = ruling.denial {
             return refuse(format!("line {} denies it", line_of(&denial.entry)));
         }
-        let (entry, cause) = match ruling.allowances.into_iter().next() {
+        // The first that is refused, or else that of the transport which the client uses.
+        let (entry, cause) = match ruling.allowances.into_iter().min_by_key(Allowance::is_allowed) {
             None => return Ok(None),
             Some(Allowance::Allowed(entry)) => return Ok(Some(entry)),
             Some(Allowance::NoMatch) => return Err(Refusal { cause: None, entry: None, is_final: false }),
