@@ -20,7 +20,7 @@ use crate::values::path;
 
 /// A list as its file has it.
 pub enum Written {
-    Lines(Entries),
+    Lines(Box<Entries>),
     Policy(Box<Policy>),
 }
 
@@ -80,14 +80,14 @@ impl Written {
         let lines = lines.map_err(|cause| Failure::new(format!("cannot read {name}: {cause}")))?;
         let source = Source::new(path.to_owned(), name, lines);
         secrets::conceal_lines(&source);
-        Ok(Self::Lines(entries_in(&source).collect()))
+        Ok(Self::Lines(Box::new(entries_in(&source).collect())))
     }
 }
 
 impl List {
     pub fn of(written: Written, fleet: &Fleet) -> Self {
         let policy = match written {
-            Written::Lines(entries) => return Self { is_empty: entries.is_empty(), entries, exported: None },
+            Written::Lines(entries) => return Self { is_empty: entries.is_empty(), entries: *entries, exported: None },
             Written::Policy(policy) if !policy.has_entries() => {
                 return Self { is_empty: true, entries: Entries::default(), exported: None };
             }
