@@ -55,6 +55,9 @@ impl Project {
     /// The env file that the client passes to every server unasked.
     pub fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
         let names = (file.client().shared_env_files)(file.document.root());
+        if names.is_empty() {
+            return None;
+        }
         let folders = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
         let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
         paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))

@@ -19,6 +19,7 @@ use crate::model::{Server, Surfaces, Targets};
 use crate::policy::{Occasion, Policies};
 use crate::system::{self, Tree};
 use crate::values::path::{self, Anchor};
+use crate::values::template::{self, Form};
 
 pub struct Project {
     pub site: Arc<Site>,
@@ -199,7 +200,7 @@ impl Project {
         let root = &self.site.root;
         let path = match (path::anchor(written), self.site.scope) {
             (Anchor::Relative(rest) | Anchor::Workspace(rest), Scope::Project) | (Anchor::Home(rest), Scope::User) => {
-                let rest = rest.replace("${/}", "/").replace("${pathSeparator}", "/");
+                let rest = template::expand(rest, |variable| (variable.form == Form::Separator).then_some("/"));
                 (!rest.contains(['$', '%', '*'])).then(|| system::join(root, &rest))?
             }
             (Anchor::Absolute, Scope::User) if !written.contains('$') => PathBuf::from(written),

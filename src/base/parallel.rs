@@ -3,15 +3,20 @@
 use rayon::prelude::*;
 
 const WORTH_THREADS: usize = 8;
+const PER_TASK: usize = 128;
 
 pub fn map<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R + Sync + Send) -> Vec<R> {
     if items.len() < WORTH_THREADS { items.iter().map(each).collect() } else { items.par_iter().map(each).collect() }
 }
 
+/// Whether [`map_many`] would use threads.
+pub fn are_many<T>(items: &[T]) -> bool {
+    items.len() >= WORTH_THREADS * PER_TASK
+}
+
 /// As [`map`], for items that each take only microseconds.
 pub fn map_many<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R + Sync + Send) -> Vec<R> {
-    const PER_TASK: usize = 128;
-    if items.len() < WORTH_THREADS * PER_TASK {
+    if !are_many(items) {
         return items.iter().map(each).collect();
     }
     items.par_iter().with_min_len(PER_TASK).map(each).collect()

@@ -2,6 +2,7 @@
 
 use super::schema::{self, Faults, Key};
 use super::{Client, Contents};
+use crate::base::parallel;
 use crate::model::{Defect, Launch, Remote, Server, Setting, Transport, turns_off};
 use crate::syntax::{Member, Node, Text};
 
@@ -11,7 +12,8 @@ pub fn looks_like_server(node: &Node) -> bool {
 
 impl Contents {
     pub(super) fn add_servers(&mut self, client: &Client, entries: &[Member]) {
-        self.servers.extend(entries.iter().map(|member| read(client, &member.key, &member.value)));
+        let servers = parallel::map_many(entries, |member| read(client, &member.key, &member.value));
+        if self.servers.is_empty() { self.servers = servers } else { self.servers.extend(servers) }
     }
 
     /// Entries in a place where this client does not look, but another reader of the file does.

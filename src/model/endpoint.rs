@@ -48,7 +48,9 @@ impl Endpoint {
             }
             parsed => parsed?,
         };
-        let restore = |part: &str| part.replace(MARK, UNKNOWN.encode_utf8(&mut [0; 4]));
+        let restore = |part: &str| {
+            if part.contains(MARK) { part.replace(MARK, UNKNOWN.encode_utf8(&mut [0; 4])) } else { part.to_owned() }
+        };
         let host = url.host().ok_or(url::ParseError::EmptyHost)?;
         Ok(Self {
             scheme: restore(url.scheme()),

@@ -2,6 +2,7 @@
 
 use super::arguments::Arguments;
 use super::scan::{Place, Scanner};
+use crate::base::parallel;
 use crate::syntax::{Member, Node, Text, Value};
 
 pub fn node(scanner: &mut Scanner, value: &Node, name: Option<&Text>, place: Place) {
@@ -26,15 +27,25 @@ pub fn member(scanner: &mut Scanner, Member { key, value }: &Member, outer: Plac
 }
 
 fn object(scanner: &mut Scanner, object: &Node, members: &[Member], place: Place) {
-    for entry in members {
-        match (entry.key.raw(), &entry.value.value) {
-            ("args", Value::Array(items)) => command_line(scanner, object.text_at("command"), items),
-            // Kubernetes and its kin write a variable as `{ "name": ..., "value": ... }`.
-            ("value", _) if let Some(name) = object.text_at("name").or_else(|| object.text_at("key")) => {
-                node(scanner, &entry.value, Some(name), Place::Setting);
-            }
-            _ => member(scanner, entry, place),
+    let scan = |scanner: &mut Scanner, entry: &Member| match (entry.key.raw(), &entry.value.value) {
+        ("args", Value::Array(items)) => command_line(scanner, object.text_at("command"), items),
+        // Kubernetes and its kin write a variable as `{ "name": ..., "value": ... }`.
+        ("value", _) if let Some(name) = object.text_at("name").or_else(|| object.text_at("key")) => {
+            node(scanner, &entry.value, Some(name), Place::Setting);
         }
+        _ => member(scanner, entry, place),
+    };
+    if !parallel::are_many(members) {
+        return members.iter().for_each(|entry| scan(scanner, entry));
+    }
+    let scan_alone = |entry| {
+        let mut own = Scanner::default();
+        scan(&mut own, entry);
+        own
+    };
+    for found in parallel::map_many(members, scan_alone) {
+        scanner.hidden.extend(found.hidden);
+        scanner.secrets.extend(found.secrets);
     }
 }
 

@@ -42,6 +42,8 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         respell(cx, finding, &uses);
     } else if cx.project.is_users() {
         finding.help("Write an absolute path, or move the server to the project's own file.");
+    } else if severity == Severity::Note && cx.file.kind.spec.plugin.is_none() {
+        finding.help("It works in the editor. For an entry that works everywhere, run `mcpolicy check --surface cli`.");
     } else {
         cure::prescribe(cx, Start::needed(cx), finding);
     }

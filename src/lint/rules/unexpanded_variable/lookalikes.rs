@@ -21,7 +21,8 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
 /// `$(...)` and the syntax of CI systems.
 fn substitutions(cx: &ServerContext, out: &mut Sink) {
     let mut found = Vec::new();
-    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(['(', '{', '`'])) {
+    let may_substitute = |text: &str| memchr::memchr2(b'(', b'`', text.as_bytes()).is_some() || text.contains("{{");
+    for (_, value) in cx.server.values().filter(|(_, value)| may_substitute(value.raw())) {
         let enclosed = |(open, close): (&str, &str)| {
             let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
             let rest = &value.raw()[start + open.len()..];
