@@ -47,9 +47,29 @@ impl Project {
         let located = |(at, written): (&Text, &str)| {
             self.candidates(written).into_iter().map(|path| LoadedEnvFile { at: at.clone(), path }).collect::<Vec<_>>()
         };
+        let sourced = server.launches().flat_map(|launch| {
+            launch.sourced_files().into_iter().flat_map(move |at| located((&at, &self.after_cd(launch, &at))))
+        });
         let unasked = server.launch().and_then(|_| self.shared_env_file(file));
         let unasked = unasked.map(|path| LoadedEnvFile { at: server.name.clone(), path: Some(path) });
-        named.map(|at| (at, at.raw())).into_iter().chain(by_wrappers).flat_map(located).chain(unasked).collect()
+        named
+            .map(|at| (at, at.raw()))
+            .into_iter()
+            .chain(by_wrappers)
+            .flat_map(located)
+            .chain(sourced)
+            .chain(unasked)
+            .collect()
+    }
+
+    /// The path of a file that a line names, by way of the project's folder that the line has changed to.
+    fn after_cd(&self, launch: &Launch, file: &Text) -> String {
+        let is_relative = matches!(path::anchor(file.raw()), path::Anchor::Relative(_));
+        let base = launch.paths.iter().find(|it| it.text.span() == file.span()).and_then(|it| it.base.as_ref());
+        match base.filter(|base| is_relative && self.locate(base.raw()).is_some()) {
+            Some(base) => format!("{}/{}", base.raw(), file.raw()),
+            None => file.raw().to_owned(),
+        }
     }
 
     /// The env file that the client passes to every server unasked.
@@ -60,9 +80,16 @@ impl Project {
         paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))
     }
 
-    /// The variables in the entry's `env` and in its env files that can change what its command runs.
+    /// The variables in the entry's `env`, its client's settings and its env files that can change what its command runs.
     pub fn injections(&self, file: &ConfigFile, server: &Server) -> Vec<Injection> {
         let mut injections: Vec<_> = server.env.iter().filter_map(Injection::of).collect();
+        let has_shared_env = |other: &&ConfigFile| !other.shared_env.is_empty() && other.client() == file.client();
+        for settings in self.files().iter().filter(has_shared_env).filter(|_| server.launches().next().is_some()) {
+            for injection in settings.shared_env.iter().filter_map(Injection::of) {
+                let shared_value = injection.shared_value.filter(|_| self.shares(settings));
+                injections.push(Injection { shared_value, ..injection });
+            }
+        }
         for LoadedEnvFile { at, path } in self.env_files_of(file, server) {
             let is_shared = path.as_ref().is_none_or(|path| self.site.tree.is_shared(path, false));
             let injection = |name, value| Injection { name, at: at.clone(), shared_value: is_shared.then_some(value) };

@@ -6,7 +6,7 @@ use super::{
     Client, Contents, FileRole, FileSpec, Key, Leniency, Runtime, Schema, Switch, SwitchKind, Tolerance, UserPath,
     entry,
 };
-use crate::model::{Approval, ApprovalSyntax, Effect, Server};
+use crate::model::{Approval, ApprovalSyntax, Effect, Server, Setting};
 use crate::syntax::Node;
 use crate::values::template::Form;
 
@@ -92,6 +92,9 @@ fn read_user(root: &Node, contents: &mut Contents) {
 
 fn read_settings(root: &Node, contents: &mut Contents) {
     read_switches(root, contents);
+    for member in root.members_at("env") {
+        contents.shared_env.extend(member.value.scalar().map(|value| Setting { name: member.key.clone(), value }));
+    }
     let mode = root.get("permissions").and_then(|permissions| permissions.text_at("defaultMode"));
     contents.approvals.extend(mode.filter(|mode| **mode == *"bypassPermissions").map(Approval::everything));
     for (key, effect) in [("allow", Effect::Allow), ("deny", Effect::Deny)] {

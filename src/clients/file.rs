@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::plugin::{self, PluginPart};
 use super::{CLIENTS, CURSOR, Client, Switch, cursor, others};
-use crate::model::{Approval, Server};
+use crate::model::{Approval, Server, Setting};
 use crate::syntax::{Format, Node};
 
 pub struct FileSpec {
@@ -132,6 +132,8 @@ pub struct Contents {
     pub servers: Vec<Server>,
     pub approvals: Vec<Approval>,
     pub switches: Vec<Switch>,
+    /// Variables that the client sets for itself, and so for every server that it starts.
+    pub shared_env: Vec<Setting>,
     /// The ids that `${input:id}` may name.
     pub inputs: HashSet<String>,
 }

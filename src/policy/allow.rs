@@ -89,10 +89,9 @@ fn against(entry: &Arc<Entry>, candidate: &Candidate, transport: &Transport, sub
     } else if !entry.must_match(subject) {
         return None;
     }
-    // A command entry that spells a variable out, as in `env A=1 ...`, has permitted it.
-    let is_spelt_out = |name: &str| entry.package().is_none() && entry.text.raw().contains(name);
-    let on_the_line = launch.assignments.iter().filter(|setting| !is_spelt_out(setting.name.raw()));
-    let injections = on_the_line.filter_map(Injection::of).chain(candidate.injections.iter().cloned());
+    let on_the_line = launch.assignments.iter().filter_map(Injection::of);
+    let on_the_line = on_the_line.filter(|injection| !entry.spells_out(injection.at.raw(), launch));
+    let injections = on_the_line.chain(candidate.injections.iter().cloned());
     let unlisted: Vec<_> = injections.filter(|injection| !entry.permits(injection)).collect();
     Some(if unlisted.is_empty() { Allowance::Allowed(own()) } else { Allowance::Injected(own(), unlisted) })
 }

@@ -1,10 +1,14 @@
 //! `require_args` and `forbid_args` on a package entry.
 
 use super::{Subject, SubjectKind};
+use crate::base::prose::is_one_of;
 use crate::clients::Client;
 use crate::model::{Launch, Package};
 use crate::syntax::Text;
 use crate::values::wildcard::Wildcard;
+
+const ON: &[&str] = &["true", "1", "yes", "on"];
+const OFF: &[&str] = &["false", "0", "no", "off"];
 
 #[derive(Default)]
 pub struct ArgumentRules {
@@ -16,6 +20,11 @@ pub struct ArgumentRules {
 pub enum Breach {
     /// The pattern that no argument matches.
     Lacks(Text),
+    /// A required argument is there, and another may take it back.
+    Undoes {
+        pattern: Text,
+        argument: Text,
+    },
     Has {
         pattern: Text,
         argument: Text,
@@ -47,7 +56,39 @@ impl ArgumentRules {
                 Some(Breach::Has { pattern: pattern.clone(), argument: argument.clone() })
             })
         };
-        lacking.cloned().map(Breach::Lacks).or_else(present)
+        let undone = || {
+            self.required.iter().find_map(|pattern| {
+                Some(Breach::Undoes { pattern: pattern.clone(), argument: self.undoing(pattern.raw(), own)?.clone() })
+            })
+        };
+        lacking.cloned().map(Breach::Lacks).or_else(undone).or_else(present)
+    }
+
+    /// The argument that turns a required flag off, or gives it a value that no required pattern has.
+    fn undoing<'a>(&self, pattern: &str, arguments: &'a [Text]) -> Option<&'a Text> {
+        let flag = pattern.split([' ', '=']).next().filter(|flag| flag.starts_with('-'))?;
+        let is_switch = flag == pattern;
+        let is_required = |value: &str| {
+            let mut values =
+                self.required.iter().filter_map(|it| it.raw().strip_prefix(flag)?.strip_prefix([' ', '=']));
+            values.any(|wanted| wanted.split(' ').chain([wanted]).any(|it| Wildcard::new(it).matches(value)))
+        };
+        arguments.iter().enumerate().find_map(|(index, argument)| {
+            if argument.raw().strip_prefix("--no-") == Some(flag.trim_start_matches('-')) {
+                return Some(argument);
+            }
+            let rest = argument.raw().strip_prefix(flag)?;
+            let (at, value) = match rest.strip_prefix('=') {
+                Some(value) => (argument, value),
+                None => arguments.get(index + 1).filter(|_| rest.is_empty()).map(|next| (next, next.raw()))?,
+            };
+            let undoes = match (is_switch, rest.is_empty()) {
+                (true, true) => is_one_of(value, OFF),
+                (true, false) => !is_one_of(value, ON),
+                (false, _) => !is_required(value),
+            };
+            undoes.then_some(at)
+        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Entry;
 use crate::base;
-use crate::model::Setting;
 use crate::model::launch::can_load_code;
+use crate::model::{Launch, Setting};
 use crate::syntax::Text;
 
 #[derive(Clone)]
@@ -28,6 +28,20 @@ impl Injection {
 }
 
 impl Entry {
+    /// A command entry that sets a variable, as `env A=1 ...` and `docker run -e A ...` do, has permitted it, though
+    /// not a second time in the place of a wildcard.
+    pub(super) fn spells_out(&self, name: &str, launch: &Launch) -> bool {
+        let settings = || launch.assignments.iter().filter(|setting| setting.name == *name);
+        let is_only_passed_on = settings().all(|setting| setting.value.is_empty());
+        let sets_it = |word: &&str| {
+            let mut spellings =
+                ["", "-e", "--env=", "$env:"].iter().filter_map(|start| word.strip_prefix(start)?.strip_prefix(name));
+            spellings.any(|rest| rest.starts_with('=') || (rest.is_empty() && is_only_passed_on))
+        };
+        let words = self.text.raw().split(|c: char| c.is_whitespace() || "\"';&|(!".contains(c));
+        self.package().is_none() && words.filter(sets_it).count() >= settings().count()
+    }
+
     /// Whether the entry's `env` lists the variable. Case is ignored, as it is by npm and on Windows.
     pub fn permits(&self, injection: &Injection) -> bool {
         self.env.iter().any(|pattern| match &injection.name {

@@ -15,8 +15,10 @@ pub enum Role {
     Login,
     /// What follows `-p`, where that means a password.
     Password,
-    /// `-ppassword`
-    JoinedPassword,
+    /// `-ppassword`. It is sure where the program is known to join its values.
+    JoinedPassword {
+        is_sure: bool,
+    },
     /// A line for a shell.
     Script,
     /// What a launcher fetches.
@@ -29,6 +31,7 @@ pub struct Arguments {
     /// `-p` is more often a port, a package or a project, so something has to say that it is a password.
     password_flag: Option<&'static str>,
     joins_values: bool,
+    follows_joined_user: bool,
     awaits_package: bool,
 }
 
@@ -37,8 +40,11 @@ impl Arguments {
     pub fn read(&mut self, word: &str) -> Role {
         let expected = std::mem::take(&mut self.next);
         let is_joined = self.password_flag.is_some_and(|flag| word.len() > flag.len() && word.starts_with(flag));
-        if is_joined && (self.joins_values || !is_long_flag(word)) {
-            return Role::JoinedPassword;
+        let follows_joined_user = std::mem::replace(&mut self.follows_joined_user, is_joined_user(word));
+        let is_sure =
+            self.joins_values || (follows_joined_user && is_joined && word != "-port" && !is_port(&word["-p".len()..]));
+        if is_joined && (is_sure || !is_long_flag(word)) {
+            return Role::JoinedPassword { is_sure };
         }
         if word.starts_with("--user=") {
             self.password_flag = Some("-p");
@@ -73,6 +79,10 @@ impl Arguments {
             "-p" | "-m" | "--from" | "--with" if self.awaits_package => Role::Package,
             "--" | "-y" | "--yes" | "-q" | "--quiet" | "-i" | "-it" | "--rm" | "--init" => Role::Unknown,
             _ if flag.contains('=') => Role::Unknown,
+            _ if is_joined_user(flag) => {
+                self.password_flag = Some("-p");
+                Role::Value
+            }
             _ => Role::Value,
         };
     }
@@ -111,6 +121,12 @@ pub fn words(line: &Text) -> impl Iterator<Item = (Text, Role, Option<Text>)> {
 
 fn is_flag(word: &str) -> bool {
     word.starts_with('-') && is_name(word.split('=').next().unwrap_or(word))
+}
+
+/// `-uroot`, though not Go's `-url` or `-unsafe`.
+fn is_joined_user(flag: &str) -> bool {
+    flag.strip_prefix("-u")
+        .is_some_and(|user| user.len() > 2 && !["rl", "ri", "se", "ns", "pd"].iter().any(|it| user.starts_with(it)))
 }
 
 /// Go's programs write `-port` where others write `--port`.

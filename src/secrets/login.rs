@@ -55,6 +55,8 @@ fn with_password<'t>(scheme: &str, rest: &'t str) -> Option<Login<'t>> {
     };
     let after_port =
         password.find(['/', '?', ' ', ',', ';']).filter(|&end| is_port(&password[..end])).map(|end| &password[end..]);
+    // A query would have a `=` in it.
+    let after_port = after_port.filter(|rest| !rest.starts_with('?') || rest.contains(['=', ' ']));
     // `host:5432/db?user=me@example.com`, `host:8080/@scope/name` and `git@host:owner/name@v1` have no password.
     let is_another_word = |path: &str| path.starts_with(' ') && password.len() - path.len() >= "443".len();
     let is_path = after_port.is_some_and(|path| scheme.contains("http") || is_another_word(path) || is_in_query(path))

@@ -46,6 +46,8 @@ const POINTERS: &[&str] = &[
     "hash", "address", "file", "path", "dir", "method", "type", "mode", "env", "var", "fingerprint", "page", "folder",
     "app",
 ];
+/// After a word for a credential, these name what keeps it, as in `--key-vault`.
+const KEEPERS: &[&str] = &["vault", "store", "ring", "manager", "provider", "backend"];
 
 /// `API_KEY_PROD` is as much a key as `API_KEY`.
 const VARIANTS: &[&str] = &["prod", "production", "staging", "dev", "test", "local", "old", "new", "ro", "rw", "value"];
@@ -77,7 +79,7 @@ pub fn meaning(name: &str) -> Meaning {
     } else if is_one_of(last, POINTERS) {
         Meaning::Pointer
     } else if mentions_credential() {
-        Meaning::Related
+        if is_one_of(last, KEEPERS) { Meaning::Pointer } else { Meaning::Related }
     } else {
         Meaning::Neutral
     }

@@ -75,9 +75,16 @@ impl Scanner {
     }
 
     fn password_after_flag(&mut self, word: &Text, role: Role, flag: Option<&Text>) {
+        // A plain word or number may still be a project, a port or the rest of a flag's name.
+        let mut password = |value: &Text| {
+            let is_mixed = value.raw().contains(char::is_numeric) && value.raw().contains(char::is_alphabetic);
+            let is_sure = is_mixed && !value.raw().contains(['=', ':', '/']);
+            self.named(value, None, if is_sure { Meaning::Password } else { Meaning::Token });
+        };
         match role {
-            Role::Password => self.named(word, None, Meaning::Token),
-            Role::JoinedPassword => self.named(&word.slice("-p".len()..), None, Meaning::Token),
+            Role::Password => password(word),
+            Role::JoinedPassword { is_sure: true } => self.named(&word.slice("-p".len()..), None, Meaning::Password),
+            Role::JoinedPassword { is_sure: false } => password(&word.slice("-p".len()..)),
             Role::Login if let Some(login) = login::after_flag(word.raw()) => self.login(word, flag, login),
             _ => {}
         }

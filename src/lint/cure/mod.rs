@@ -9,7 +9,7 @@ use super::{Finding, Safety, ServerContext};
 use crate::analysis::Project;
 use crate::base::prose;
 use crate::model::{Severity, Targets};
-use crate::policy::Charge;
+use crate::policy::{Allowance, Charge};
 use crate::syntax::Format;
 use crate::syntax::edit;
 use crate::values::path;
@@ -19,6 +19,8 @@ pub use line::{checkout_length, names_project_root};
 
 const IN_GENERAL: &str = "Write paths relative to the project's root, and start the server there through a package \
     script or a Git alias. `mcpolicy explain relative-path` shows both.";
+const BY_PACKAGE: &str = "Keep paths relative to the project's root, and start the client there. The policy allows \
+    this server by its package, so a launch that changes folder would need a `command` entry.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Start {
@@ -68,11 +70,19 @@ pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
     }
     let Some(line) = Line::of(cx).filter(|_| cx.file.kind.spec.plugin.is_none()) else {
         let has_env_file = env_file::is_needed(cx);
-        finding.help(if has_env_file { env_file::IN_GENERAL } else { IN_GENERAL });
+        let for_paths = if is_allowed_by_package(cx) { BY_PACKAGE } else { IN_GENERAL };
+        finding.help(if has_env_file { env_file::IN_GENERAL } else { for_paths });
         return;
     };
+    let is_held_at_root = start == Start::Anywhere && line.needs_root && is_allowed_by_package(cx);
+    if is_held_at_root && line.env_file.is_none() {
+        finding.help(BY_PACKAGE);
+        return;
+    }
     let opening = match start {
-        Start::Anywhere if line.needs_root => package_script(cx, &line).unwrap_or_else(|| git_alias(cx, &line)),
+        Start::Anywhere if line.needs_root && !is_held_at_root => {
+            package_script(cx, &line).unwrap_or_else(|| git_alias(cx, &line))
+        }
         _ => Opening {
             words: line.head.clone(),
             advice: "Write".to_owned(),
@@ -102,6 +112,12 @@ pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
             None => "approve the changed server in the client".to_owned(),
         });
     }
+}
+
+/// Such an entry does not see through a package script or a Git alias.
+fn is_allowed_by_package(cx: &ServerContext) -> bool {
+    let mut allowances = cx.decision.admission.rulings.iter().flat_map(|ruling| &ruling.allowances);
+    allowances.any(|allowance| matches!(allowance, Allowance::Allowed(entry) if entry.package().is_some()))
 }
 
 /// A package manager runs a script beside its `package.json`, from any folder below.

@@ -21,6 +21,8 @@ pub struct Past {
     pub unusable: Vec<UnusablePolicy>,
     /// By its root, each repository as it was and as it is. One with no commit yet has no past.
     versions: HashMap<PathBuf, (Option<Arc<Tree>>, Arc<Tree>)>,
+    /// The roots of the repositories that lie inside another.
+    nested: Vec<PathBuf>,
 }
 
 impl Past {
@@ -30,10 +32,11 @@ impl Past {
             return Err(Error::new("`--since` compares with a commit, and no git repository was found"));
         }
         let roots: HashSet<&Path> = repositories.iter().map(|tree| &*tree.root).collect();
-        let (mut trees, mut versions) = (Vec::new(), HashMap::default());
+        let (mut trees, mut versions, mut nested) = (Vec::new(), HashMap::default(), Vec::new());
         for now in repositories {
             // A submodule or a nested clone has its own history, in which REV means nothing. All that it has is new.
             let is_nested = now.root.ancestors().skip(1).any(|outer| roots.contains(outer));
+            nested.extend(is_nested.then(|| now.root.clone()));
             let read = || Tree::repository(&now.root, &Origin::Commit(revision.to_owned()), &head.system.buffers);
             let then = match (!is_nested).then(read) {
                 Some(Ok(tree)) => Some(Arc::new(tree)),
@@ -47,7 +50,7 @@ impl Past {
         }
         let workspace = head.in_trees(&trees);
         let (policies, unusable) = policy_files.load(&workspace, &Rule::names());
-        Ok(Self { revision: revision.to_owned(), workspace, policies, unusable, versions })
+        Ok(Self { revision: revision.to_owned(), workspace, policies, unusable, versions, nested })
     }
 
     /// Falling back on the new policy would let a change bring its own.
@@ -64,6 +67,11 @@ impl Past {
                 unusable.error.message
             ),
         })
+    }
+
+    /// Whether the path is in a submodule, a linked worktree or a clone inside the repository.
+    pub fn is_nested(&self, path: &Path) -> bool {
+        self.nested.iter().any(|root| path.starts_with(root))
     }
 
     /// Whether the change adds this path.
@@ -116,7 +124,9 @@ impl Past {
 
     /// Which policy applies, where that is not plain.
     pub fn notice(&self, head: Scan, edits_policy: bool, is_staged: bool) -> Option<String> {
-        let has_own = |store: &PolicyStore| store.all().iter().any(|policy| policy.authority == Authority::Repository);
+        let is_own =
+            |policy: &Policy| policy.authority == Authority::Repository && !self.is_nested(&policy.source.path);
+        let has_own = |store: &PolicyStore| store.all().iter().any(|policy| is_own(policy));
         let is_first = self
             .policies
             .all()

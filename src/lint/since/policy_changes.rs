@@ -20,7 +20,7 @@ struct Line {
 pub fn between(past: &Past, head: Scan) -> Vec<Change> {
     let mut unmatched: HashMap<_, _> = past.policies.all().into_iter().map(|old| (&old.source.path, old)).collect();
     let mut changes = Vec::new();
-    for new in head.policies.all() {
+    for new in head.policies.all().into_iter().filter(|new| !past.is_nested(&new.source.path)) {
         let path = &new.source.path;
         let moved = || past.moved_policy(path.parent()?, Some(new)).and_then(|old| unmatched.get(&old.source.path));
         let old = unmatched.get(path).or_else(|| moved().filter(|_| past.is_added(path))).copied();

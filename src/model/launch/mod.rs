@@ -5,6 +5,7 @@ mod launcher;
 mod paths;
 mod reader;
 pub mod shell;
+mod sourced;
 mod suspects;
 mod table;
 #[cfg(test)]
@@ -31,6 +32,8 @@ pub struct Launch {
     /// Packages that may run too: behind an alias, a path or a command, or by another reading of an unknown flag.
     pub suspects: Vec<Package>,
     pub paths: Vec<HostPath>,
+    /// The relative paths in a Git alias, which runs at the repository's root.
+    pub paths_from_root: Vec<HostPath>,
     /// Variables set on the way, by `env`, a shell or `docker -e`.
     pub assignments: Vec<Setting>,
     /// The parts that a shell reads.
@@ -79,6 +82,8 @@ pub enum PathKind {
     Required,
     /// Something that may be created on first use.
     Optional,
+    /// Where results, logs or a cache are written, which does no harm in any folder.
+    Output,
     /// Perhaps no path at all, like `owner/repo`: it counts only if the project has such a file.
     Possible,
 }
@@ -123,6 +128,7 @@ impl Launch {
             wrapper_packages: Vec::new(),
             suspects: Vec::new(),
             paths: Vec::new(),
+            paths_from_root: Vec::new(),
             assignments: Vec::new(),
             scripts: Vec::new(),
             remote_spans: Vec::new(),

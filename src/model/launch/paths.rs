@@ -7,6 +7,7 @@ use crate::values::template;
 
 const PATH_WORDS: &[&str] = &["config", "file", "path", "dir", "directory", "folder", "db", "database", "spec"];
 const INPUT_WORDS: &[&str] = &["config", "spec", "schema", "project", "root"];
+const OUTPUT_WORDS: &[&str] = &["out", "output", "log", "logs", "cache", "tmp", "temp", "downloads", "screenshots"];
 
 /// Whether an argument of a program that we know nothing about is a path, given the flag that it belongs to.
 pub fn argument_kind(value: &str, flag: Option<&str>) -> Option<PathKind> {
@@ -19,12 +20,14 @@ pub fn argument_kind(value: &str, flag: Option<&str>) -> Option<PathKind> {
     if path::looks_like_path(value) {
         let is_input =
             flag_ends_in(INPUT_WORDS) || path::has_extension(value, &["js", "mjs", "cjs", "ts", "py", "jar"]);
-        return Some(if is_input { PathKind::Required } else { PathKind::Optional });
+        let otherwise = if flag_ends_in(OUTPUT_WORDS) { PathKind::Output } else { PathKind::Optional };
+        return Some(if is_input { PathKind::Required } else { otherwise });
     }
     if !matches!(path::anchor(value), Anchor::Relative(_)) || value.contains([':', '@', '=', ' ', ',']) {
         return None;
     }
     match (path::names_a_file(value), value.contains(path::SEPARATORS)) {
+        _ if flag_ends_in(OUTPUT_WORDS) && !flag_ends_in(INPUT_WORDS) => None,
         (true, _) if flag_ends_in(PATH_WORDS) || path::has_extension(value, &["py", "go", "sqlite", "db"]) => {
             Some(PathKind::Optional)
         }

@@ -111,6 +111,9 @@ impl<'t> Splitter<'t> {
                 '\n' | ';' if is_bare && (character == '\n' || self.shell != Some(Shell::Cmd)) => {
                     self.end_command(false)
                 }
+                '#' if is_bare && self.word.is_none() && self.shell != Some(Shell::Cmd) => {
+                    while self.characters.next_if(|&(_, next)| next != '\n').is_some() {}
+                }
                 '&' | '(' | ')' if is_bare => self.end_command(false),
                 '|' if is_bare => {
                     let is_pipe = self.characters.next_if(|&(_, next)| next == '|').is_none();

@@ -1,6 +1,7 @@
 //! Follows a command line from program to program, guided by the table.
 
 mod arguments;
+mod glued;
 mod operands;
 mod options;
 
@@ -19,6 +20,7 @@ const MAX_PARTS: usize = 200;
 
 pub fn read_command(launch: &mut Launch, words: &[Text]) {
     Reader::new(launch).command(words, false);
+    glued::suspect(launch, words);
     launch.remote_spans.sort_unstable();
     launch.remote_spans.dedup_by(|inner, outer| outer.contains(*inner));
 }
@@ -27,12 +29,19 @@ pub fn read_script(launch: &mut Launch, script: &Text) {
     Reader::new(launch).script(script, Shell::Posix);
 }
 
+/// The folder that a relative path starts from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Client,
+    RepositoryRoot,
+    Unknown,
+}
+
 struct Reader<'l> {
     launch: &'l mut Launch,
     directory: Option<Text>,
     on_host: bool,
-    /// Whether it is known which folder a relative path starts from.
-    knows_folder: bool,
+    origin: Origin,
     /// The last package only wraps a command, as `dotenv-cli` does.
     is_in_wrapper_package: bool,
     depth: usize,
@@ -45,7 +54,7 @@ impl<'l> Reader<'l> {
             launch,
             directory: None,
             on_host: true,
-            knows_folder: true,
+            origin: Origin::Client,
             is_in_wrapper_package: false,
             depth: 0,
             parts: 0,
@@ -58,8 +67,13 @@ impl<'l> Reader<'l> {
 
     fn path(&mut self, text: &Text, kind: PathKind) {
         let is_relative = matches!(path::anchor(text.raw()), path::Anchor::Relative(_));
-        if self.on_host && !text.is_empty() && (self.knows_folder || !is_relative) {
-            self.launch.paths.push(HostPath { text: text.clone(), kind, base: self.directory.clone() });
+        let paths = match self.origin {
+            Origin::RepositoryRoot if is_relative => &mut self.launch.paths_from_root,
+            Origin::Unknown if is_relative => return,
+            _ => &mut self.launch.paths,
+        };
+        if self.on_host && !text.is_empty() {
+            paths.push(HostPath { text: text.clone(), kind, base: self.directory.clone() });
         }
     }
 

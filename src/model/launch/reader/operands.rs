@@ -1,6 +1,6 @@
 //! What a launcher runs: a package, an image, a script or another command.
 
-use super::{Reader, find, stands_for_a_switch};
+use super::{Origin, Reader, find, stands_for_a_switch};
 use crate::model::launch::launcher::{Family, Launcher, Role, Target};
 use crate::model::launch::shell::{self, Shell};
 use crate::model::launch::{Flag, PathKind, suspects, table};
@@ -86,7 +86,8 @@ impl Reader<'_> {
             Some(value.part(value.raw().strip_prefix('!')?)).filter(|_| is_its_alias)
         });
         if let Some(line) = line {
-            self.knows_folder = false;
+            let is_elsewhere = self.directory.is_some() || flags.iter().any(|flag| flag.name != *"-c");
+            self.origin = if is_elsewhere { Origin::Unknown } else { Origin::RepositoryRoot };
             self.script(&line, Shell::Posix);
             self.launch.suspects.extend(suspects::among(args));
         }
