@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::discovery::Found;
 use crate::clients::{Client, Contents, FileKind, FileRole, Switch};
 use crate::model::document::Document;
-use crate::model::{Approval, Server};
+use crate::model::{Approval, Server, Setting};
 use crate::syntax::{Node, Source, Span, Value};
 
 pub struct ConfigFile {
@@ -14,6 +14,7 @@ pub struct ConfigFile {
     pub servers: Vec<Server>,
     pub approvals: Vec<Approval>,
     pub switches: Vec<Switch>,
+    pub shared_env: Vec<Setting>,
     inputs: foldhash::HashSet<String>,
     entry_spans: OnceLock<Vec<(Span, usize)>>,
 }
@@ -26,8 +27,17 @@ impl ConfigFile {
         if let Some(root) = document.root() {
             (spec.read)(root, &mut contents);
         }
-        let Contents { servers, approvals, switches, inputs } = contents;
-        Self { kind: found.kind, document, servers, approvals, switches, inputs, entry_spans: OnceLock::new() }
+        let Contents { servers, approvals, switches, shared_env, inputs } = contents;
+        Self {
+            kind: found.kind,
+            document,
+            servers,
+            approvals,
+            switches,
+            shared_env,
+            inputs,
+            entry_spans: OnceLock::new(),
+        }
     }
 
     pub fn client(&self) -> &'static Client {

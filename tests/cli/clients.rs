@@ -63,7 +63,7 @@ fn each_file_is_judged_in_its_own_dialect() {
         ),
         (
             ".claude/settings.json",
-            r#"{"env": {"PASSWORD": "not about mcp"}, "permissions": {"allow": ["mcp__x", "Bash(ls)"]}}"#,
+            r#"{"other": {"PASSWORD": "not about mcp"}, "permissions": {"allow": ["mcp__x", "Bash(ls)"]}}"#,
             "",
         ),
     ] {

@@ -24,6 +24,7 @@ fn project(path: &str, entries: &[Value]) -> Sandbox {
         (path, &if path == VSCODE { text.replace("mcpServers", "servers") } else { text }),
         (POLICY, "[rules]\nunpinned-package = \"off\"\nplatform-specific-command = \"off\"\nrelative-path = \"off\""),
         ("package.json", r#"{ "scripts": { "serve": "node a.js" } }"#),
+        ("tools/a.js", ""),
         (".gitignore", "*.env\n"),
         ("plain.env", "NOTES_URL=https://notes.example\n"),
         ("quoted.env", "# A=\"b\"\nNOTES_URL=\"https://notes.example\"\n"),

@@ -20,6 +20,7 @@ mod layers;
 mod lint;
 mod lsp;
 mod merged;
+mod mistakes;
 mod overlap;
 mod packages;
 mod pages;

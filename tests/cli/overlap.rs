@@ -96,12 +96,13 @@ fn an_exception_removes_only_its_own_rule() {
 
 #[test]
 fn a_finding_that_is_excepted_or_lowered_hides_nothing() {
-    let entry = json!({ "a": { "command": "node", "args": ["./gone.js"] } });
+    let entry = json!({ "a": { "command": "node", "args": ["./tools/$NAME/a.js"] } });
     let sandbox = Sandbox::with(&[(MCP, &servers(entry))]);
-    assert_eq!(sandbox.failing(""), ["relative-path"]);
-    for policy in
-        ["[rules]\nrelative-path = 'note'", "[[exceptions]]\nrule = 'relative-path'\nserver = 'a'\nreason = 'x'"]
-    {
-        assert_eq!(sandbox.write(POLICY, policy).failing(""), ["missing-path"], "{policy}");
+    assert_eq!(sandbox.failing(""), ["unexpanded-variable"]);
+    for policy in [
+        "[rules]\nunexpanded-variable = 'note'",
+        "[[exceptions]]\nrule = 'unexpanded-variable'\nserver = 'a'\nreason = 'x'",
+    ] {
+        assert_eq!(sandbox.write(POLICY, policy).failing(""), ["relative-path"], "{policy}");
     }
 }

@@ -36,7 +36,7 @@ fn layout_changes_neither_the_findings_nor_their_columns() {
         (text.replace("\n\"é", "\n\t\"é"), 1),
         (text.replace("\n}}", " // why\n}}"), 0),
     ] {
-        let finding = Sandbox::with(&[(MCP, &variant)]).finding("relative-path");
+        let finding = Sandbox::with(&[(MCP, &variant)]).finding("missing-path");
         assert_eq!(finding["start"], json!({ "line": 2, "column": 56 + shift }), "{variant}");
         assert_eq!(finding["end"], json!({ "line": 2, "column": 62 + shift }), "{variant}");
     }

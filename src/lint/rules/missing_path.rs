@@ -1,12 +1,12 @@
 use crate::base::{encoding, prose};
 use crate::lint::{Depth, Rule, ServerContext, Sink};
-use crate::model::launch::{Family, PathKind, Role, Step};
+use crate::model::launch::{Family, HostPath, PathKind, Role, Step};
 use crate::model::{Launch, Severity};
 use crate::syntax::Text;
 use crate::values::path::{self, Anchor};
 use crate::values::placeholder;
 
-pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk().depth(Depth::Target);
+pub const RULE: Rule = rule!("missing-path").on_server(check).at_risk().depth(Depth::Location);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let server = cx.server;
@@ -27,6 +27,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             missing.push(text);
         }
     }
+    missing.extend(missing_in_alias(cx, launch));
     let message =
         |count| format!("{} {} not exist", prose::quoted(&missing, 3), if count == 1 { "does" } else { "do" });
     if let Some(finding) = out.each(Severity::Warning, missing.iter().map(|text| (*text, "")), message) {
@@ -35,6 +36,25 @@ fn check(cx: &ServerContext, out: &mut Sink) {
             false => "Correct the path, or commit the file. If it is built or personal, add it to .gitignore, and this check passes.",
         });
     }
+}
+
+fn missing_in_alias<'l>(cx: &ServerContext, launch: &'l Launch) -> Vec<&'l Text> {
+    let site = &cx.project.site;
+    if launch.paths_from_root.is_empty()
+        || !site.tree.is_repository
+        || cx.server.cwd.is_some()
+        || cx.file.kind.spec.plugin.is_some()
+    {
+        return Vec::new();
+    }
+    let to_root = "../".repeat(site.tree.relative(&site.root).map_or(0, |folder| folder.iter().count()));
+    let is_gone = |path: &&HostPath| {
+        let base = path.base.as_ref().map_or(".", Text::raw);
+        matches!(path::anchor(base), Anchor::Relative(_))
+            && is_missing(cx, &format!("{to_root}{base}/{}", path.text.raw()))
+    };
+    let required = launch.paths_from_root.iter().filter(|path| path.kind == PathKind::Required);
+    required.filter(is_gone).map(|path| &path.text).collect()
 }
 
 fn package_script(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &Step) {
@@ -74,7 +94,7 @@ fn scripts_in(cx: &ServerContext, folder: &str) -> Option<Vec<String>> {
     Some(manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()).collect())
 }
 
-fn is_missing(cx: &ServerContext, written: &str) -> bool {
+pub(super) fn is_missing(cx: &ServerContext, written: &str) -> bool {
     let Some(written) = cx.file.kind.own_path(written) else { return false };
     // Windows finds `tool.cmd` for `tool`, and Node finds `server.js` for `server`.
     let mut paths =

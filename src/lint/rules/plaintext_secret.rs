@@ -20,10 +20,18 @@ fn check(cx: &FileContext, out: &mut Sink) {
         return;
     }
     let is_shared = cx.project.shares(cx.file);
-    for secret in secrets.iter().filter(|secret| cx.file.concerns_mcp(secret.value.span())) {
-        let server = cx.file.server_at(secret.value.span());
-        let variable = variable_name(secret, server);
-        let (kind, advice) = (secret.kind, cx.client.environment_advice(&variable));
+    for secret in secrets {
+        let span = secret.value.span();
+        let is_for_all = is_shared && cx.file.shared_env.iter().any(|setting| setting.value.span().overlaps(span));
+        if !is_for_all && !cx.file.concerns_mcp(span) {
+            continue;
+        }
+        let server = cx.file.server_at(span);
+        let (kind, variable) = (secret.kind, variable_name(secret, server));
+        let advice = match is_for_all {
+            true => "set it in the shell, or in settings that git ignores".to_owned(),
+            false => cx.client.environment_advice(&variable),
+        };
         let finding = if is_shared {
             out.error(&secret.value, format!("{kind} is written in a file that git shares"))
                 .help(format!("Rotate it: anyone with the repository or its history can read it. Then {advice}."))

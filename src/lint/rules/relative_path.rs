@@ -1,3 +1,4 @@
+use super::missing_path;
 use crate::base::prose;
 use crate::lint::cure::{self, Start};
 use crate::lint::{Depth, Finding, Rule, Safety, ServerContext, Sink};
@@ -48,14 +49,26 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let is_there = |text: &Text| cx.project.locate(text.raw()).is_some_and(|path| cx.project.may_have(&path));
     // A database or a log is made on first use, and a folder beside the project cannot be looked at.
     let is_missing = |text: &Text| cx.project.locate(text.raw()).is_some() && !is_there(text);
-    let works_at_root = found.iter().zip(kinds).all(|(text, kind)| kind != PathKind::Required || !is_missing(text));
+    let works_at_root = found.iter().zip(&kinds).all(|(text, kind)| *kind != PathKind::Required || !is_missing(text));
+    let is_only_output = kinds.iter().all(|kind| *kind == PathKind::Output);
+    // A file that is not there fails from every folder.
+    let is_gone = |text: &Text, kind| {
+        kind == PathKind::Required && server.cwd.is_none() && missing_path::is_missing(cx, text.raw())
+    };
+    let found: Vec<_> =
+        found.into_iter().zip(kinds).filter(|(text, kind)| !is_gone(text, *kind)).map(|(text, _)| text).collect();
+    if found.is_empty() {
+        return;
+    }
     let has_workspace = client.expands(Form::Workspace);
-    let is_harmless = works_at_root && (!has_workspace || (cx.project.is_editor_only() && starts_at_root));
+    let is_harmless =
+        is_only_output || (works_at_root && (!has_workspace || (cx.project.is_editor_only() && starts_at_root)));
     // A runtime that knows no workspace starts servers wherever it was started itself.
     let adrift_on = client.literal_on(Form::Workspace);
     let (surfaces, label) = match (surfaces.is_all(), works_at_root) {
         (false, _) => (surfaces, "the editor reportedly ignores `cwd`"),
         (true, false) => (surfaces, "not at the project's root"),
+        (true, true) if is_only_output => (surfaces, "written in whichever folder that is"),
         (true, true) if cx.project.wants(adrift_on) => (adrift_on, "works from the project's root only"),
         (true, true) => (surfaces, "works from the project's root only"),
     };

@@ -100,6 +100,10 @@ fn explain<'p>(
         Allowance::WrongArguments(entry, Breach::Lacks(pattern)) => {
             (Some(&**entry), format!("the package is allowed only with the argument `{pattern}`"), None)
         }
+        Allowance::WrongArguments(entry, Breach::Undoes { pattern, argument }) => {
+            let reason = format!("the package is allowed only with `{pattern}`, which `{argument}` may undo");
+            (Some(&**entry), reason, Some(argument.clone()))
+        }
         Allowance::WrongArguments(entry, Breach::Has { pattern, argument }) => {
             let how =
                 if argument.raw().contains('$') { format!(", which `{argument}` could be") } else { String::new() };

@@ -92,7 +92,7 @@ fn what_breaks_no_likely_target_is_a_note() {
         (MCP, relative.clone(), "--surface cli", "relative-path", "error"),
         (MCP, relative.clone(), "--surface editor", "relative-path", "note"),
         (".mcp.json", relative, "", "relative-path", "note"),
-        (".mcp.json", command("node|nowhere.js"), "", "relative-path", "warning"),
+        (".mcp.json", command("node|nowhere.js"), "", "missing-path", "warning"),
         (MCP, command("node|${workspaceFolder}/tools/a.js"), "", "editor-only-variable", "note"),
         (MCP, command("acme|${workspaceFolder}"), "--surface editor --surface cli", "editor-only-variable", "error"),
         (MCP, url("http://localhost:1/sse"), "", "cloud-unsupported-transport", "note"),

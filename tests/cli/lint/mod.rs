@@ -30,7 +30,7 @@ fn each_fault_gives_one_finding() {
         ("relative-path", command("uv|run|--project|tools|acme")),
         ("relative-path", command("acme|--config|settings.toml")),
         ("relative-path", command("acme|tools/a.js")),
-        ("relative-path", command("node|./nowhere.js")),
+        ("missing-path", command("node|./nowhere.js")),
         ("relative-path", command("docker|run|-i|-v|./data:/data|acme/a:1")),
         ("relative-path", command("bash|-c|exec node tools/a.js")),
         ("machine-specific-path", command("node|/home/ada/a.js")),

@@ -75,7 +75,7 @@ impl Judge {
             Some(Allowance::NoMatch) => return Err(Refusal { cause: None, entry: None, is_final: false }),
             Some(Allowance::Doubtful(entry, doubt)) => (entry, format!("the launch {}", doubt.reason)),
             Some(Allowance::OtherVersion(entry)) => (entry, "its entry is for other versions".to_owned()),
-            Some(Allowance::WrongArguments(entry, Breach::Lacks(pattern))) => {
+            Some(Allowance::WrongArguments(entry, Breach::Lacks(pattern) | Breach::Undoes { pattern, .. })) => {
                 (entry, format!("its entry requires the argument `{pattern}`"))
             }
             Some(Allowance::WrongArguments(entry, Breach::Has { pattern, .. })) => {
