@@ -1,6 +1,5 @@
 //! Finds a server's command as its client would, and else where installers put such programs.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -9,13 +8,13 @@ use crate::model::Server;
 use crate::model::launch::{self, Family, Launch};
 use crate::model::machine::{Elsewhere, Launcher, Lookup};
 use crate::model::observed::{Program, Redactor};
+use crate::probe::lookup::{executable, is_path};
 use crate::syntax::Text;
 
 /// On the PATH of every program, however it was started.
 const SYSTEM_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /// Linux desktops have these too. The Dock does not.
 const LINUX_FOLDERS: [&str; 3] = ["/usr/local/bin", "/usr/local/sbin", "/snap/bin"];
-const USUAL_PATHEXT: &str = ".COM;.EXE;.BAT;.CMD";
 /// Linux reads no more of a `#!` line.
 const LONGEST_SHEBANG: u64 = 256;
 
@@ -74,10 +73,10 @@ impl Search<'_> {
     }
 
     fn look_up(&self, word: Text, name: &str) -> Launcher {
-        let Some(path) = self.resolve(name) else {
+        let Some(path) = self.program.find(name) else {
             return Launcher { word, interpreter: None, lookup: self.missing(name) };
         };
-        match interpreter(&path).filter(|interpreter| self.resolve(interpreter).is_none()) {
+        match interpreter(&path).filter(|interpreter| self.program.find(interpreter).is_none()) {
             Some(name) => Launcher { word, lookup: self.missing(&name), interpreter: Some(self.shown(name.as_ref())) },
             None => {
                 let needs_shell = self.is_desktop_app && !cfg!(windows) && !is_path(name) && self.needs_shell(name);
@@ -86,23 +85,8 @@ impl Search<'_> {
         }
     }
 
-    fn resolve(&self, name: &str) -> Option<PathBuf> {
-        self.candidates(name).iter().find_map(|path| executable(path))
-    }
-
-    fn candidates(&self, name: &str) -> Vec<PathBuf> {
-        let start = &self.program.folder;
-        if is_path(name) {
-            return vec![start.join(name)];
-        }
-        let path = self.program.env.get(OsStr::new("PATH"));
-        let listed = path.into_iter().flat_map(env::split_paths).map(|folder| start.join(folder));
-        // Windows looks in the working directory first.
-        cfg!(windows).then(|| start.clone()).into_iter().chain(listed).map(|folder| folder.join(name)).collect()
-    }
-
     fn missing(&self, name: &str) -> Lookup {
-        if let Some(path) = self.candidates(name).iter().find(|path| cfg!(unix) && path.is_file()) {
+        if let Some(path) = self.program.candidates(name).iter().find(|path| cfg!(unix) && path.is_file()) {
             return Lookup::NotExecutable { path: self.shown(path) };
         }
         let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
@@ -150,10 +134,6 @@ impl Search<'_> {
     }
 }
 
-pub fn is_path(name: &str) -> bool {
-    name.contains(std::path::is_separator)
-}
-
 /// The launcher behind `cmd /c` or `env`. A shell's line could change PATH first, so none is followed.
 fn wrapped(launch: &Launch) -> Option<&Text> {
     let [outer, inner, ..] = &launch.steps[..] else { return None };
@@ -164,33 +144,6 @@ fn wrapped(launch: &Launch) -> Option<&Text> {
         .then_some(&inner.program)
 }
 
-/// The file that runs for this path. Windows tries each ending in PATHEXT.
-fn executable(path: &Path) -> Option<PathBuf> {
-    if !cfg!(windows) {
-        return may_run(path).then(|| path.to_owned());
-    }
-    let endings = env::var("PATHEXT").unwrap_or_else(|_| USUAL_PATHEXT.to_owned());
-    with_endings(path, &endings).into_iter().find(|path| may_run(path))
-}
-
-/// Node.js installs a shell script named `npx` beside `npx.cmd`, and Windows cannot run that.
-fn with_endings(path: &Path, endings: &str) -> Vec<PathBuf> {
-    let endings = endings.split(';').filter_map(|ending| ending.trim().strip_prefix('.'));
-    let added = endings.map(|ending| path.with_added_extension(ending.to_ascii_lowercase()));
-    path.extension().map(|_| path.to_owned()).into_iter().chain(added).collect()
-}
-
-fn may_run(path: &Path) -> bool {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-    }
-    // An app's alias, such as the Store's `python`, is a link that cannot be followed.
-    #[cfg(not(unix))]
-    path.symlink_metadata().is_ok_and(|found| !found.is_dir())
-}
-
 /// The program that a script's `#!` line names: `node` for `npx`.
 fn interpreter(script: &Path) -> Option<String> {
     let start = host::read_part(script, |size| 0..size.min(LONGEST_SHEBANG)).ok().filter(|_| cfg!(unix))?;
@@ -199,16 +152,4 @@ fn interpreter(script: &Path) -> Option<String> {
     let first = words.next()?;
     let program = if first.ends_with("/env") { words.find(|word| *word != "-S")? } else { first };
     (!program.starts_with('-') && !program.contains('=')).then(|| program.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn windows_tries_each_ending_and_never_the_bare_name() {
-        let tried = |name: &str| with_endings(name.as_ref(), ".EXE; .CMD;");
-        assert_eq!(tried("npx"), ["npx.exe", "npx.cmd"].map(PathBuf::from));
-        assert_eq!(tried("python3.12"), ["python3.12", "python3.12.exe", "python3.12.cmd"].map(PathBuf::from));
-    }
 }

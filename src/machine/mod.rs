@@ -18,6 +18,7 @@ use crate::model::Surfaces;
 use crate::model::machine::{Consent, Evidence, History, Machine};
 use crate::model::observed::{Invocation, Redactor};
 use crate::probe::Situation;
+use crate::probe::lookup::is_path;
 use crate::system::System;
 use consent::Question;
 use cursor::Editor;
@@ -103,7 +104,7 @@ impl Examiner<'_> {
         let mut invocation = Invocation::new(server, transport, situation);
         invocation.redactor.add_credentials_of(&self.credentials);
         let redactor = &invocation.redactor;
-        let program = invocation.program().filter(|program| !(is_plugins && launcher::is_path(&program.command)));
+        let program = invocation.program().filter(|program| !(is_plugins && is_path(&program.command)));
         if let Some((launch, program)) = server.launch().zip(program) {
             let search = Search { host, server, program, redactor, is_desktop_app: habits.is_desktop_app };
             evidence.launcher = search.launcher(launch, client.splits_command);

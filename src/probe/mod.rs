@@ -5,6 +5,7 @@
 
 mod env_bisect;
 mod invocation;
+pub mod lookup;
 mod output_schema;
 mod param_headers;
 pub mod plan;

@@ -123,6 +123,5 @@ fn executable(program: &Program) -> PathBuf {
 /// Cursor finds shims such as `npx.cmd`, which the system's own search does not.
 #[cfg(windows)]
 fn executable(program: &Program) -> PathBuf {
-    let path = program.env.get(std::ffi::OsStr::new("PATH"));
-    which::which_in(&program.command, path, &program.folder).unwrap_or_else(|_| (&program.command).into())
+    program.find(&program.command).unwrap_or_else(|| (&program.command).into())
 }
