@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io;
+use std::path::Path;
 
 use super::Rewrite;
 use crate::base::atomic;
@@ -19,7 +20,7 @@ impl Rewrite {
             return Err(io::Error::other("it changed while it was being checked"));
         } else if metadata.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
-        } else if has_other_names(&metadata) {
+        } else if count_names(&path)? > 1 {
             // Replacing it would cut the link, and writing in place could leave half a file.
             return Err(io::Error::other("it is a hard link, which a fix would cut; `--diff` shows what to change"));
         }
@@ -29,14 +30,13 @@ impl Rewrite {
 }
 
 #[cfg(unix)]
-fn has_other_names(metadata: &fs::Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+fn count_names(path: &Path) -> io::Result<u64> {
+    Ok(std::os::unix::fs::MetadataExt::nlink(&fs::metadata(path)?))
 }
 
-/// Stable Rust cannot count a file's links on Windows.
-#[cfg(not(unix))]
-fn has_other_names(_: &fs::Metadata) -> bool {
-    false
+#[cfg(windows)]
+fn count_names(path: &Path) -> io::Result<u64> {
+    Ok(winapi_util::file::information(fs::File::open(path)?)?.number_of_links())
 }
 
 #[cfg(test)]

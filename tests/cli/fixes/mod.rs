@@ -101,7 +101,6 @@ fn a_fix_that_would_take_a_comment_with_it_is_not_offered() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_hard_link_is_not_cut() {
     let faulty = config(command("acme|${A}"));
