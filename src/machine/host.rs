@@ -108,9 +108,7 @@ impl<'h> Host<'h> {
 
     /// `text` with `~` for the home folder, which spells out the user's name.
     pub fn without_home(&self, text: &str) -> String {
-        let Some(home) = self.home.to_str().filter(|_| self.home.parent().is_some()) else { return text.to_owned() };
-        let spellings = [home.to_owned(), home.replace('\\', "/"), home.replace('\\', r"\\")];
-        spellings.iter().fold(text.to_owned(), |text, home| {
+        system::spellings_of_home(self.home).iter().fold(text.to_owned(), |text, home| {
             text.replace(&format!("{home}/"), "~/").replace(&format!("{home}\\"), "~\\")
         })
     }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use crate::lint::Report;
+use crate::system;
 
 impl Report {
     /// Only what is said changes. A file's path is from the repository's root, and must stay as it is.
     pub(super) fn without_home(&self) -> Cow<'_, Self> {
-        let home = self.home.as_ref().filter(|home| home.parent().is_some()).and_then(|home| home.to_str());
-        let Some(home) = home else { return Cow::Borrowed(self) };
+        let Some(spellings) = self.home.as_deref().map(system::spellings_of_home) else { return Cow::Borrowed(self) };
         let mut report = self.clone();
         let in_findings = report.findings.iter_mut().flat_map(|finding| {
             let labels = finding.related.iter_mut().map(|label| &mut label.message);
@@ -17,10 +17,12 @@ impl Report {
         let changes = report.since.iter_mut().flat_map(|since| &mut since.changes);
         let in_changes = changes.flat_map(|it| [Some(&mut it.name), it.before.as_mut(), it.after.as_mut()]).flatten();
         let reasons = report.unread.iter_mut().map(|unread| &mut unread.reason);
-        for text in
-            in_findings.chain(in_changes).chain(reasons).chain(&mut report.notices).filter(|it| it.contains(home))
-        {
-            *text = with_tilde(text, home);
+        for text in in_findings.chain(in_changes).chain(reasons).chain(&mut report.notices) {
+            for home in &spellings {
+                if text.contains(home) {
+                    *text = with_tilde(text, home);
+                }
+            }
         }
         Cow::Owned(report)
     }

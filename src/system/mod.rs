@@ -101,6 +101,18 @@ fn shown(path: &Path) -> String {
     }
 }
 
+/// The ways in which a file or a log writes the home folder. The root has none, since it names nobody.
+pub fn spellings_of_home(home: &Path) -> Vec<String> {
+    let Some(home) = home.to_str().filter(|_| home.parent().is_some()) else { return Vec::new() };
+    // Editors put a drive's letter in lower case.
+    let with_small_drive = home.split_once(':').map(|(drive, rest)| format!("{}:{rest}", drive.to_lowercase()));
+    let homes = [home.to_owned()].into_iter().chain(with_small_drive);
+    let mut spellings: Vec<_> =
+        homes.flat_map(|home| [r"\", "/", r"\\"].map(|slash| home.replace('\\', slash))).collect();
+    spellings.dedup();
+    spellings
+}
+
 /// `what` names the path in an error.
 pub fn canonical(path: &Path, what: &str) -> Result<PathBuf, Error> {
     dunce::canonicalize(path)
