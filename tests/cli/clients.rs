@@ -30,7 +30,7 @@ fn the_policy_sees_whatever_any_reader_could_run() {
         (ENVIRONMENT, r#"{"mcpServerAllowlist": [{"serverUrl": "https://bad.example/mcp"}]}"#),
     ] {
         let sandbox = Sandbox::with(&[(POLICY, "[targets]\nclients = ['cursor']\n[[allow]]\nurl = 'ok.example'")]);
-        let project = json!(sandbox.path("x").parent().unwrap().canonicalize().unwrap()).to_string();
+        let project = json!(dunce::canonicalize(sandbox.path("")).unwrap()).to_string();
         assert_eq!(
             sandbox.write(file, text.replace("\"PROJECT\"", &project)).failing(""),
             ["server-not-allowed"],

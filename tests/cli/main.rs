@@ -34,3 +34,5 @@ mod since;
 mod snapshots;
 mod syntax;
 mod unread;
+#[cfg(windows)]
+mod windows;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -10,6 +11,21 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const MCP: &str = ".cursor/mcp.json";
 pub const PERMISSIONS: &str = ".cursor/permissions.json";
 pub const POLICY: &str = "mcpolicy.toml";
+
+/// Without these, Windows opens no socket and runs no `.cmd` file.
+const SYSTEM_VARIABLES: [&str; 2] = ["SYSTEMROOT", "COMSPEC"];
+
+/// Spelt as reports spell it. The usual folder on macOS has a long random name, which they would mask as a secret.
+static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| {
+    dunce::canonicalize(if cfg!(target_os = "macos") { "/tmp".into() } else { std::env::temp_dir() }).unwrap()
+});
+
+/// What `git init` writes on this system. It is run once, since Windows is slow to start a process.
+static NEW_REPOSITORY: LazyLock<[(&str, String); 2]> = LazyLock::new(|| {
+    let sandbox = Sandbox::plain();
+    sandbox.git("init -q -b main --template=");
+    [".git/HEAD", ".git/config"].map(|name| (name, sandbox.read(name)))
+});
 
 pub struct Sandbox {
     folder: tempfile::TempDir,
@@ -44,7 +60,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 impl Sandbox {
     /// Not a repository.
     pub fn plain() -> Self {
-        let sandbox = Self { folder: tempfile::tempdir().unwrap() };
+        let sandbox = Self { folder: tempfile::tempdir_in(&*SCRATCH).unwrap() };
         for name in ["project", "home"] {
             fs::create_dir(sandbox.folder.path().join(name)).unwrap();
         }
@@ -53,7 +69,12 @@ impl Sandbox {
 
     pub fn new() -> Self {
         let sandbox = Self::plain();
-        sandbox.git("init -q -b main --template=");
+        for folder in [".git/objects", ".git/refs"] {
+            fs::create_dir_all(sandbox.path(folder)).unwrap();
+        }
+        for (name, text) in &*NEW_REPOSITORY {
+            sandbox.write(name, text);
+        }
         sandbox
     }
 
@@ -91,10 +112,11 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// A program in the project's folder, with nothing of the caller's environment but `PATH`.
+    /// A program in the project's folder, with nothing of the caller's environment but `PATH` and the system's own.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.path("")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.envs(SYSTEM_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", self.path("~/")).env("USERPROFILE", self.path("~/"));
         command
     }

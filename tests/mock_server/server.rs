@@ -5,8 +5,9 @@
 mod http;
 mod script;
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -29,11 +30,7 @@ fn main() {
 
 fn start(script: &Script) {
     thread::sleep(Duration::from_millis(script.delay_ms));
-    if let Some(file) = &script.pid_file {
-        let ids = [std::process::id(), spawn_idler(false), spawn_idler(cfg!(target_os = "linux"))];
-        fs::write(format!("{file}.part"), json!(ids).to_string()).unwrap();
-        fs::rename(format!("{file}.part"), file).unwrap();
-    }
+    script.pid_file.as_deref().inspect(|file| start_children(file));
     script.stdout.iter().for_each(|text| println!("{}", script::fill(text)));
     script.stderr.iter().for_each(|text| eprintln!("{}", script::fill(text)));
     if !script.needs.iter().all(|name| env::var_os(name).is_some()) {
@@ -58,9 +55,19 @@ fn serve(script: &Script) {
     }
 }
 
-fn spawn_idler(leaves_group: bool) -> u32 {
+/// All three processes hold the file open until they end, which is how a test on Windows sees that they have.
+fn start_children(pid_file: &str) {
+    let draft = format!("{pid_file}.part");
+    let mut file = File::create(&draft).unwrap();
+    let ids = [std::process::id(), spawn_idler(&file, false), spawn_idler(&file, cfg!(target_os = "linux"))];
+    write!(file, "{}", json!(ids)).unwrap();
+    fs::rename(draft, pid_file).unwrap();
+    std::mem::forget(file);
+}
+
+fn spawn_idler(held: &File, leaves_group: bool) -> u32 {
     let mut command = Command::new(env::current_exe().unwrap());
-    command.arg("--idle").stdin(Stdio::null());
+    command.arg("--idle").stdin(held.try_clone().unwrap());
     if leaves_group {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

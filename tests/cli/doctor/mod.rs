@@ -4,6 +4,8 @@ mod consent;
 mod history;
 mod launching;
 mod safety;
+#[cfg(windows)]
+mod windows;
 
 use std::fs;
 use std::path::Path;

@@ -7,6 +7,8 @@ pub mod mock;
 mod safety;
 mod text;
 mod validity;
+#[cfg(windows)]
+mod windows;
 
 use mcpolicy::lint::{RULES, Rule};
 use serde_json::{Value, json};
@@ -287,5 +289,5 @@ fn an_unset_variable_is_named_even_if_the_tools_are_listed() {
 #[test]
 fn indented_messages_are_not_taken_for_logs() {
     let sandbox = project(json!({ "stdout": "{\n  \"jsonrpc\": \"2.0\"\n}", "ignores": "initialize" }));
-    sandbox.probe("--timeout 1").expect(1, &["one line"]).lacks("logs and banners");
+    sandbox.probe("--timeout 3").expect(1, &["one line"]).lacks("logs and banners");
 }
