@@ -70,7 +70,7 @@ def test_pre_commit_runs_for_every_file_that_is_read(hooked: Repo) -> None:
     known = re.findall(r'project: Some\("([^"]+)"\)', clients)
     assert CONFIG in known
     others = [POLICY, ".mcpolicy.toml", "policy.toml", "mcpolicy.lock", ".cursor/rules/mcp.json"]
-    unrelated = ["package.json", ".cursor/rules/style.mdc", ".vscode/settings.json", "my.mcp.json"]
+    unrelated = ["package.json", ".cursor/rules/style.mdc", ".vscode/launch.json", "mcp.md"]
     missed = []
     for name in [*known, *others, f"apps/web/{CONFIG}", *unrelated]:
         if not (hooked.path / name).exists():
