@@ -45,6 +45,21 @@ fn all_faulty(servers: usize) -> PathBuf {
     input(&format!("faulty-{servers}"), |root| workloads::all_faulty(root, servers))
 }
 
+fn bare_fleet(repositories: usize) -> PathBuf {
+    input(&format!("bare-{repositories}"), |root| workloads::bare_fleet(root, repositories))
+}
+
+fn list(count: usize) -> String {
+    let lines: String = workloads::entries(count).map(|(_, entry)| entry + "\n").collect();
+    input(&format!("entries-{count}"), |path| workloads::write(path, lines)).display().to_string()
+}
+
+fn policy(count: usize) -> String {
+    let tables: String =
+        workloads::entries(count).map(|(key, entry)| format!("[[allow]]\n{key} = \"{entry}\"\n")).collect();
+    input(&format!("allows-{count}"), |path| workloads::write(path, tables)).display().to_string()
+}
+
 fn peers() {
     println!(
         "\n| Input | mcpolicy | as JSON | agnix | mcp-config-check | Lead | `find` |\n|---|---|---|---|---|---|---|"
@@ -74,23 +89,12 @@ fn peers() {
 }
 
 fn commands() {
-    let list = |count| {
-        input(&format!("list-{count}"), |path| {
-            workloads::write(path, workloads::entries(count).map(|(_, entry)| entry + "\n").collect::<String>())
-        })
-    };
-    let policy = |count| {
-        let table = |(key, entry)| format!("[[allow]]\n{key} = \"{entry}\"\n");
-        input(&format!("policy-{count}"), |path| {
-            workloads::write(path, workloads::entries(count).map(table).collect::<String>())
-        })
-    };
-    let (list, policy) =
-        (list(500).display().to_string(), [100, 1000].map(|count| policy(count).display().to_string()));
+    let (lists, policies) = ([100, 1000].map(list), [100, 1000].map(policy));
     let fleets = ("1,000 projects", [fleet(100), fleet(1000)]);
     let files = ("5,000 servers", [one_file(500), one_file(5000)]);
     let faulty = ("5,000 servers, 25,000 findings", [all_faulty(500), all_faulty(5000)]);
     let repositories = ("100,000 files", [repository(10_000), repository(100_000)]);
+    let bare = ("2,000 bare repositories", [bare_fleet(200), bare_fleet(2000)]);
     println!("\n| Command | Input | A tenth of it | All of it |\n|---|---|---|---|");
     let row = |label: &str, args: [&str; 2], (name, roots): &(&str, [PathBuf; 2])| {
         let job = |size: usize| Job::new(MCPOLICY, args[size], &roots[size]).restoring(label.contains("--fix"));
@@ -115,22 +119,20 @@ fn commands() {
         ("servers --format json", &fleets),
         ("servers --format csv", &fleets),
         ("servers --format html", &fleets),
+        ("servers --rev HEAD", &bare),
         ("allowlist suggest", &fleets),
+        ("doctor", &files),
     ] {
         row(args, [args; 2], inputs);
     }
-    row(
-        "allowlist check LIST",
-        [&format!("allowlist check {list}"); 2],
-        &("500 entries, 1,000 projects", fleets.1.clone()),
-    );
-    row(
-        "allowlist diff LIST LIST",
-        [&format!("allowlist diff {list} {list}"); 2],
-        &("500 entries, 1,000 projects", fleets.1.clone()),
-    );
-    let [few, many] = policy.map(|policy| format!("check --policy {policy}"));
-    row("check --policy FILE", [&few, &many], &("1,000 entries, 1,000 projects", fleets.1));
+    let both = ("1,000 entries, 1,000 projects", fleets.1);
+    for label in [
+        "allowlist check LIST", "allowlist diff LIST LIST", "allowlist export --to cursor POLICY",
+        "servers --policy POLICY", "check --policy POLICY",
+    ] {
+        let [few, many] = [0, 1].map(|size| label.replace("LIST", &lists[size]).replace("POLICY", &policies[size]));
+        row(label, [&few, &many], &both);
+    }
 }
 
 fn probe() {

@@ -78,14 +78,15 @@ pub fn slow_servers(root: &Path, servers: usize) {
     config(root, 0..servers, |_| entry.clone());
 }
 
-/// Entries for the first servers, every fifth of them one flag short.
+/// Entries for the first servers, every fifth of them one flag short. Some start with a wildcard, and some end in one.
 pub fn entries(count: usize) -> impl Iterator<Item = (&'static str, String)> {
     (0..).filter(|number| number % 6 != 2).take(count).map(|number| match server(number) {
         entry if entry["url"].is_string() => ("url", format!("https://mcp{number}.example.com/*")),
         entry => {
             let args =
                 entry["args"].as_array().unwrap().iter().skip(usize::from(number % 5 == 0)).filter_map(Value::as_str);
-            ("command", format!("{} {}", entry["command"].as_str().unwrap(), args.collect::<Vec<_>>().join(" ")))
+            let (start, program) = (if number % 4 == 1 { "*" } else { "" }, entry["command"].as_str().unwrap());
+            ("command", format!("{start}{program} {}", args.collect::<Vec<_>>().join(" ")))
         }
     })
 }
@@ -94,5 +95,16 @@ pub fn commit(root: &Path) {
     let identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
     for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "inputs"], &["repack", "-adq"]] {
         assert!(Command::new("git").current_dir(root).args(identity).args(args).status().unwrap().success());
+    }
+}
+
+pub fn bare_fleet(root: &Path, repositories: usize) {
+    let checkout = root.with_extension("checkout");
+    project(&checkout, 0..6, |_| false);
+    commit(&checkout);
+    for index in 0..repositories {
+        let mut clone = Command::new("git");
+        clone.args(["clone", "-q", "--bare", "--template="]).arg(&checkout).arg(root.join(format!("{index}.git")));
+        assert!(clone.status().unwrap().success());
     }
 }
