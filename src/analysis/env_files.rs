@@ -83,7 +83,7 @@ impl Project {
         paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))
     }
 
-    /// The variables in the entry's `env`, its client's settings and its env files that can change what its command runs.
+    /// What can change the code that a command runs: in its `env`, its client's settings, its env files and `.npmrc`.
     pub fn injections(&self, file: &ConfigFile, server: &Server) -> Vec<Injection> {
         let mut injections: Vec<_> = server.env.iter().filter_map(Injection::of).collect();
         let has_shared_env = |other: &&ConfigFile| !other.shared_env.is_empty() && other.client() == file.client();
@@ -95,7 +95,12 @@ impl Project {
         }
         for LoadedEnvFile { at, path } in self.env_files_of(file, server) {
             let is_shared = path.as_ref().is_none_or(|path| self.site.tree.is_shared(path, false));
-            let injection = |name, value| Injection { name, at: at.clone(), shared_value: is_shared.then_some(value) };
+            let injection = |name, value| Injection {
+                name,
+                at: at.clone(),
+                shared_value: is_shared.then_some(value),
+                npmrc_cause: None,
+            };
             match path.map(|path| self.summary(path)) {
                 Some(summary) if !matches!(summary.names, EnvFile::Unreadable) => {
                     injections
@@ -104,6 +109,7 @@ impl Project {
                 _ => injections.push(injection(None, 0)),
             }
         }
+        injections.extend(self.npmrc_injections(server));
         injections
     }
 

@@ -9,6 +9,7 @@ mod file;
 mod folder;
 mod loading;
 mod names;
+mod npmrc;
 mod policies;
 mod project;
 mod risk;

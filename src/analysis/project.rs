@@ -9,6 +9,7 @@ use super::discovery::{Scope, Site};
 use super::env_files::EnvFiles;
 use super::folder::Folder;
 use super::loading::Loading;
+use super::npmrc::Redirect;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;
@@ -34,6 +35,7 @@ pub struct Project {
     manifest: OnceLock<serde_json::Value>,
     has_dotenv: OnceLock<bool>,
     pub(super) env_files: EnvFiles,
+    pub(super) redirects: OnceLock<Vec<Redirect>>,
 }
 
 /// What lies around a project, or around the user's files.
@@ -73,6 +75,7 @@ impl Project {
             manifest: OnceLock::new(),
             has_dotenv: OnceLock::new(),
             env_files: EnvFiles::default(),
+            redirects: OnceLock::new(),
         };
         project.decisions = project.decide();
         Arc::new(project)

@@ -30,6 +30,8 @@ pub enum Fact {
     OpenRegistry,
     /// A name for the registry of images that name none.
     DefaultRegistry,
+    /// npm runs this host, so a registry there is the public one.
+    NpmDomain,
 }
 
 pub struct Row {
@@ -152,6 +154,7 @@ impl Row {
             "open-domain" => Fact::OpenDomain,
             "open-registry" => Fact::OpenRegistry,
             "default-registry" => Fact::DefaultRegistry,
+            "npm-domain" => Fact::NpmDomain,
             _ => return None,
         };
         let (when, confirmed) = (when.and_then(Term::parse), confirmed == Some("yes"));

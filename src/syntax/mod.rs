@@ -7,6 +7,7 @@ mod json_fault;
 mod json_recovery;
 pub mod json_tokens;
 mod node;
+pub mod npmrc;
 mod source;
 mod text;
 mod toml;

@@ -1,0 +1,127 @@
+//! The repository's `.npmrc` files, which can make a launcher fetch an allowed name from another registry.
+
+use std::path::Path;
+
+use super::Project;
+use crate::base::{self, encoding};
+use crate::model::catalog::{self, Fact};
+use crate::model::{Endpoint, Launch, Package, Server};
+use crate::policy::Injection;
+use crate::syntax::npmrc;
+use crate::system;
+
+/// `yarn dlx` has a file of its own.
+const READERS: &[&str] = &["npx", "npm exec", "pnpm dlx", "bunx", "deno x"];
+/// The variable that does what the file does. A policy permits both by this name.
+const VARIABLE: &str = "NPM_CONFIG_REGISTRY";
+/// These bring in another file of settings, which could name any registry.
+const INCLUDES: &[&str] = &["userconfig", "globalconfig"];
+
+/// A setting that leads away from the public registry. Its value may hold a token, and is not kept.
+pub(super) struct Redirect {
+    /// As in `@acme:registry`. `None` if it holds for every package.
+    scoped_key: Option<String>,
+    /// Names the file, and says what it does.
+    cause: String,
+    value: u64,
+}
+
+impl Project {
+    /// What the `.npmrc` files that git shares do to the packages that the server fetches.
+    pub(super) fn npmrc_injections(&self, server: &Server) -> Vec<Injection> {
+        let mut injections = Vec::new();
+        for package in server.launches().flat_map(fetched_by) {
+            let redirects = self.redirects.get_or_init(|| self.read_redirects());
+            injections.extend(redirects.iter().filter(|it| it.applies_to(package)).map(|redirect| Injection {
+                name: Some(VARIABLE.to_owned()),
+                at: package.spec.clone(),
+                shared_value: Some(redirect.value),
+                npmrc_cause: Some(redirect.cause.clone()),
+            }));
+        }
+        injections
+    }
+
+    /// npm reads the file where it starts, or beside the nearest `package.json`, or at the root of that one's workspace.
+    fn read_redirects(&self) -> Vec<Redirect> {
+        let (root, tree) = (&self.site.root, &self.site.tree);
+        let (mut redirects, mut is_in_package) = (Vec::new(), false);
+        for folder in root.ancestors().take_while(|folder| folder.starts_with(&tree.root)) {
+            let is_package = tree.exists(&folder.join("package.json"));
+            if folder == root || (is_package && !is_in_package) || self.is_workspace(folder) {
+                redirects.extend(self.redirects_in(&folder.join(".npmrc")));
+            }
+            is_in_package |= is_package;
+        }
+        redirects
+    }
+
+    fn is_workspace(&self, folder: &Path) -> bool {
+        let tree = &self.site.tree;
+        let lists_members = |bytes: Vec<u8>| {
+            let manifest = serde_json::from_str::<serde_json::Value>(&encoding::decode(&bytes).0);
+            manifest.is_ok_and(|manifest| manifest.get("workspaces").is_some())
+        };
+        tree.exists(&folder.join("pnpm-workspace.yaml"))
+            || tree.read(&folder.join("package.json")).is_ok_and(lists_members)
+    }
+
+    fn redirects_in(&self, path: &Path) -> Vec<Redirect> {
+        let tree = &self.site.tree;
+        let read = tree.read(path);
+        if read.as_ref().is_err_and(system::is_absent) || !tree.is_shared(path, false) {
+            return Vec::new();
+        }
+        let name = tree.relative(path).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let Ok(bytes) = read else {
+            let cause = format!("{name} cannot be read, and could name another registry");
+            return vec![Redirect { scoped_key: None, cause, value: 0 }];
+        };
+        let settings: Vec<_> = npmrc::settings(&encoding::decode(&bytes).0).collect();
+        // With `scope`, one scope's registry serves every package that has none of its own.
+        let has_default_scope = settings.iter().any(|(key, _)| may_be(key, "scope"));
+        let redirect = |(key, value): &(String, String)| {
+            let is_scoped = key.starts_with('@') && (key.ends_with(":registry") || key.contains("${"));
+            let effect = if is_scoped || may_be(key, "registry") {
+                (!is_public_registry(value)).then_some("names another registry")?
+            } else {
+                INCLUDES
+                    .iter()
+                    .any(|it| may_be(key, it))
+                    .then_some("loads settings that could name another registry")?
+            };
+            let scoped_key = (is_scoped && !has_default_scope).then(|| key.clone());
+            Some(Redirect { scoped_key, cause: format!("{name} {effect}"), value: base::hash((key, value)) })
+        };
+        settings.iter().filter_map(redirect).collect()
+    }
+}
+
+impl Redirect {
+    fn applies_to(&self, package: &Package) -> bool {
+        let scope = package.name.split_once('/').map(|(scope, _)| scope);
+        self.scoped_key.as_ref().is_none_or(|key| scope.is_some_and(|scope| may_be(key, &format!("{scope}:registry"))))
+    }
+}
+
+/// The packages that a reader of `.npmrc` fetches on this machine.
+fn fetched_by(launch: &Launch) -> impl Iterator<Item = &Package> {
+    let readers = launch.steps.iter().filter(|step| step.on_host && READERS.contains(&step.launcher));
+    let packages = launch.packages.iter().chain(&launch.wrapper_packages);
+    packages.filter(move |package| readers.clone().any(|step| step.concerns(package)))
+}
+
+/// npm fills in variables in a key too.
+fn may_be(key: &str, wanted: &str) -> bool {
+    match key.split_once("${").zip(key.rsplit_once('}')) {
+        Some(((start, _), (_, end))) => wanted.starts_with(start) && wanted.ends_with(end),
+        None => key.eq_ignore_ascii_case(wanted),
+    }
+}
+
+fn is_public_registry(address: &str) -> bool {
+    let is_npms = |it: Endpoint| {
+        it.scheme == "https" && matches!(&*it.path, "" | "/") && catalog::says_of_host(&it.host, Fact::NpmDomain)
+    };
+    !address.contains('$') && Endpoint::parse(address).is_ok_and(is_npms)
+}
