@@ -121,7 +121,7 @@ impl Project {
         base::hash((server.behaviour(), shared))
     }
 
-    /// Every file that `written` may name. There is none where it lies outside the tree, and so is each developer's own.
+    /// Every file that `written` may name. There is none where it is each developer's own, as in the home folder.
     fn candidates(&self, written: &str) -> Vec<Option<PathBuf>> {
         let written = match template::leading(written) {
             // Older and rarer spellings of the project's folder.
@@ -133,6 +133,9 @@ impl Project {
         if let Some(path) = self.locate(&written) {
             return vec![Some(path)];
         }
+        if self.climbs_out(&written) {
+            return vec![None];
+        }
         let name = path::file_name(&written);
         let fixed_start = &written[..template::variables(&written).next().map_or(0, |first| first.range.start)];
         let folder = &written[..written.len() - name.len()];
@@ -142,6 +145,12 @@ impl Project {
             None if self.locate(fixed_start.trim_end_matches(SEPARATORS)).is_some() => vec![None],
             None => Vec::new(),
         }
+    }
+
+    /// Whether the path starts in the project and leaves the tree. In another clone, `../shop/.env` leads back in.
+    fn climbs_out(&self, written: &str) -> bool {
+        let leaves = |rest| !system::join(&self.site.root, rest).starts_with(&self.site.tree.root);
+        !self.is_users() && matches!(path::anchor(written), path::Anchor::Relative(rest) if leaves(rest))
     }
 
     /// The files in `folder` that `name` matches for some value of its variables.

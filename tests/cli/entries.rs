@@ -61,6 +61,8 @@ fn an_env_file_is_found_however_its_path_is_written() {
         ("${workspaceFolder}/.env.${env:STAGE}", false),
         (".env${input:stage}", false),
         ("${workspaceFolder}/${env:STAGE}/.env", false),
+        ("../x.env", false),
+        ("${workspaceFolder}/../shop/.env.${env:STAGE}", false),
         ("${workspaceFolder}/other.${env:STAGE}", true),
         ("${workspaceFolder}/.env", true),
         ("${userHome}/.env.dev", true),
@@ -77,6 +79,14 @@ fn an_env_file_is_found_however_its_path_is_written() {
             );
         }
     }
+}
+
+#[test]
+fn an_env_file_above_the_repository_needs_every_variable_permitted() {
+    let sandbox = Sandbox::with(&[(POLICY, BY_COMMAND), (MCP, &config(launch(json!({ "envFile": "../x.env" }))))]);
+    let help = sandbox.finding("server-not-allowed")["help"].as_str().unwrap().to_owned();
+    let line = help.split('`').find(|part| part.starts_with("env = ")).unwrap();
+    assert!(is_allowed(sandbox.write(POLICY, format!("{BY_COMMAND}{line}"))));
 }
 
 #[test]

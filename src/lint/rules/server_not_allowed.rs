@@ -48,7 +48,10 @@ fn report(cx: &ServerContext, out: &mut Sink, policy: &Policy, transport: &Trans
         _ if cx.file.document.is_broken() => "Fix the file's syntax to see the entry that would match.".to_owned(),
         _ if let Allowance::Injected(_, injections) = allowance => match suggest::env_line(injections) {
             Some(line) => format!("Remove that, or add `{line}` to the entry in {}.", policy.source.name),
-            None => "Name a file that can be read, by a path without variables.".to_owned(),
+            None => format!(
+                "Name a file in the repository by a path without variables, or add `env = [\"*\"]` to the entry in {}.",
+                policy.source.name
+            ),
         },
         _ if let Allowance::WrongArguments(..) = allowance => "Change the server's arguments.".to_owned(),
         Ok(pattern) => {
