@@ -26,7 +26,7 @@ pub struct Args {
     /// Report only what this commit did not have, and judge by its policy
     #[arg(long, value_name = "REV")]
     since: Option<String>,
-    /// Fail on a project's server that mcpolicy.lock does not cover
+    /// Fail if a project's server is missing from mcpolicy.lock, or has changed since
     #[arg(long)]
     locked: bool,
     /// Apply the safe fixes

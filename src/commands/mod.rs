@@ -34,7 +34,7 @@ enum Command {
     Check(check::Args),
     /// Say why each server does not work on this machine, and what to do
     Doctor(doctor::Args),
-    /// List the effective servers, and where each one loads
+    /// Show where each server loads, or report on many repositories
     Servers(servers::Args),
     /// Draft, try and export an admin's allowlist, over many repositories
     #[command(subcommand)]

@@ -29,7 +29,8 @@ pub fn line(report: &Report) -> String {
     add(report.fixed, format!("Fixed {}", report.fixed));
     add(report.waived, format!("{} excepted", report.waived));
     if let Some(since) = &report.since {
-        add(since.known, format!("{} already in {}", since.known, since.revision));
+        let were = if since.known == 1 { "was" } else { "were" };
+        add(since.known, format!("{} {were} already in {}", count(since.known, "finding"), since.revision));
     }
     let fixable = |safety| {
         report.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == safety)).count()

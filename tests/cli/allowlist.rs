@@ -180,7 +180,7 @@ fn diff_says_what_stops_and_starts() {
     sandbox.write("new.txt", "npx -y @acme/a@1.0.0\nacme --key k\n").write("none.txt", "");
     let changes = sandbox.run("allowlist diff list.txt new.txt --format json").expect(1, &[]).json()["changes"].clone();
     assert_eq!(pairs(&changes, "new", "repositories"), ["blocked [web]", "admitted [api,web]"]);
-    sandbox.run("allowlist diff list.txt none.txt").expect(0, &["allows everything", "0 would or may stop"]);
+    sandbox.run("allowlist diff list.txt none.txt").expect(0, &["allows everything", "0 servers may stop"]);
 }
 
 #[test]

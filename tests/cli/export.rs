@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{MCP, Run, Sandbox, command, servers};
+use crate::sandbox::{MCP, POLICY, Run, Sandbox, command, config, servers};
 
 const CLIENTS: [&str; 5] = ["cursor", "claude", "copilot", "codex", "gemini"];
 const DOCS: &str = "[[allow]]\npackage = 'npm:@acme/docs'\n";
@@ -185,4 +185,11 @@ fn a_developers_inventory_is_judged_by_what_its_entries_set() {
     sandbox.write("ada.json", sandbox.run("servers --format json").out).write("org.toml", DOCS);
     let run = sandbox.run("allowlist export org.toml ada.json --to cursor");
     assert_eq!(run.expect(0, &["ada (personal)", "NPM_CONFIG_REGISTRY"]).out, "npx @acme/docs@2.0.0\n");
+}
+
+#[test]
+fn servers_that_the_policy_does_not_allow_are_counted() {
+    let sandbox = Sandbox::with(&[(POLICY, "[[allow]]\ncommand = 'acme'"), (MCP, &config(command("other")))]);
+    let said = "The list blocks 1 server in use, because the policy does not allow it.";
+    sandbox.run("allowlist export mcpolicy.toml --to cursor").expect(0, &[said]);
 }

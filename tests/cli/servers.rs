@@ -191,3 +191,8 @@ fn an_approval_counts_under_the_name_that_its_client_gives_the_server() {
     ]);
     assert_eq!(sandbox.run("servers --format json").json()["servers"][0]["auto_approved"], json!(["query"]));
 }
+
+#[test]
+fn with_only_personal_files_no_repositories_are_counted() {
+    Sandbox::plain().write("~/.cursor/mcp.json", config(command("acme"))).run("servers").expect(0, &["Read 1 file."]);
+}

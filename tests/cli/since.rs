@@ -15,7 +15,7 @@ fn since_ignores_old_findings_wherever_they_move() {
     sandbox
         .commit()
         .write(MCP, servers(json!({ "first": command("ok"), "a": { "command": "ok", "env": { "B": "<b>" } } })));
-    sandbox.run("check --since HEAD").expect(0, &["No new problems", "3 already in HEAD"]);
+    sandbox.run("check --since HEAD").expect(0, &["No new problems", "3 findings were already in HEAD"]);
     assert_eq!(sandbox.write(MCP, servers(json!({ "a": old, "b": old }))).failing("--since HEAD"), ["placeholder"]);
     assert_eq!(sandbox.write(MCP, config(old).replace("<b>", "<c>")).failing("--since HEAD"), ["placeholder"]);
 }

@@ -96,7 +96,8 @@ impl<'i> ListDiff<'i> {
         out += &paragraphs(&self.notices, style);
         let worse = self.changes.iter().filter(|change| change.new < change.old).count();
         let _ = writeln!(out, "{} added and {} removed.", prose::count(self.added.len(), "entry"), self.removed.len());
-        let _ = writeln!(out, "{worse} would or may stop working, and {} start.", self.changes.len() - worse);
+        let better = self.changes.len() - worse;
+        let _ = writeln!(out, "{} may stop working, and {better} would start.", prose::count(worse, "server"));
         safe::without_commands(out + &self.coverage.closing(style))
     }
 }

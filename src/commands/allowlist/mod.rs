@@ -43,7 +43,7 @@ pub enum Command {
         #[command(flatten)]
         fleet: FleetArgs,
     },
-    /// Print a tight list that covers today's servers
+    /// Draft an allowlist or a policy that covers today's servers
     Suggest {
         /// Start each command with `*`, so that it matches under any launcher path
         #[arg(long)]
@@ -53,7 +53,7 @@ pub enum Command {
         #[command(flatten)]
         fleet: FleetArgs,
     },
-    /// Print a policy as one client's own admin list
+    /// Print a policy as one client's allowlist
     Export {
         /// The policy file; `-` is standard input
         policy: PathBuf,

@@ -130,7 +130,10 @@ fn seen(row: &Row) -> String {
 
 pub fn counts(chart: &Chart) -> String {
     if chart.cases.is_empty() {
-        return format!("No MCP server was found in {}.", prose::count(chart.report.files.len(), "file"));
+        return match chart.report.files.len() {
+            0 if chart.report.unread.is_empty() => "No MCP configuration found.".to_owned(),
+            files => format!("No MCP server was found in {}.", prose::count(files, "file")),
+        };
     }
     let count = |health| chart.cases.iter().filter(|case| case.health() == health).count();
     let counts = HEALTHS.into_iter().filter(|health| count(*health) > 0).map(|health| {

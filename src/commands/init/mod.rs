@@ -56,6 +56,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let entries = prose::count(draft.entries.len(), "allow entry");
     let mut said =
         format!("Wrote {} with {entries}. Review it, then run `mcpolicy check`.\n", safe::line(&name(&path)));
+    if !draft.entries.is_empty() {
+        said += "It does not list your personal servers, so `check` will report those.\n";
+    }
     said.extend(draft.loose.iter().map(|why| format!("Not exact for {why}.\n")));
     said.extend(draft.left_out.iter().map(|why| format!("No entry for {why}.\n")));
     if !draft.left_out.is_empty() {

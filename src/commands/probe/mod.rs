@@ -65,7 +65,7 @@ pub struct Args {
     /// The folder that holds the user's files, in place of the home folder
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// What to do with the user's own servers; only `check` starts them
+    /// Whether to probe the user's own servers too: `check` does, the other modes do not
     #[arg(long, value_name = "MODE", default_value = "check")]
     user_files: UserFiles,
 }

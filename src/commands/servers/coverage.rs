@@ -38,12 +38,13 @@ impl Coverage {
         let sent: usize = self.inventories.iter().map(|sender| sender.files.len()).sum();
         let repositories = prose::count(self.repositories, "repository");
         let inventories = prose::count(self.inventories.len(), "inventory");
-        let sources = match (self.repositories, self.inventories.len()) {
-            (_, 0) => repositories,
-            (0, _) => inventories,
-            _ => format!("{repositories} and {inventories}"),
-        };
-        format!("{} in {sources}", prose::count(self.files.len() + sent, "file"))
+        let files = prose::count(self.files.len() + sent, "file");
+        match (self.repositories, self.inventories.len()) {
+            (0, 0) => files,
+            (_, 0) => format!("{files} in {repositories}"),
+            (0, _) => format!("{files} in {inventories}"),
+            _ => format!("{files} in {repositories} and {inventories}"),
+        }
     }
 
     pub(super) fn unseen_people(&self) -> Option<&'static str> {

@@ -192,6 +192,11 @@ fn a_neighbours_invalid_entry_is_the_reason_and_its_cure_is_printed_once() {
 }
 
 #[test]
+fn an_empty_project_has_no_configuration() {
+    Run::of(&mut Sandbox::new().doctor("")).expect(0, &["No MCP configuration found."]);
+}
+
+#[test]
 fn a_file_that_gives_no_server_is_explained() {
     let sandbox = Sandbox::with(&[(".cursor/mcp/mcp.json", &config(remote()))]);
     Run::of(&mut sandbox.doctor("")).expect(1, &["[misplaced-file]", "No MCP server was found"]);

@@ -147,7 +147,8 @@ impl Export {
         }));
         let unlisted = refused.iter().filter(|omission| omission.refusal.cause.is_none()).count();
         if unlisted > 0 {
-            remarks.push(format!("Refused: {} in use that no entry matches.", prose::count(unlisted, "server")));
+            let (servers, them) = (prose::count(unlisted, "server"), if unlisted == 1 { "it" } else { "them" });
+            remarks.push(format!("The list blocks {servers} in use, because the policy does not allow {them}."));
         }
         remarks.extend(target.caveats(&judge.policy, &self.items));
         remarks
