@@ -83,7 +83,7 @@ impl Project {
         paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))
     }
 
-    /// The variables in the entry's `env`, its client's settings and its env files that can change what its command runs.
+    /// What can change the code that a command runs: in its `env`, its client's settings, its env files and `.npmrc`.
     pub fn injections(&self, file: &ConfigFile, server: &Server) -> Vec<Injection> {
         let mut injections: Vec<_> = server.env.iter().filter_map(Injection::of).collect();
         let has_shared_env = |other: &&ConfigFile| !other.shared_env.is_empty() && other.client() == file.client();
@@ -95,7 +95,12 @@ impl Project {
         }
         for LoadedEnvFile { at, path } in self.env_files_of(file, server) {
             let is_shared = path.as_ref().is_none_or(|path| self.site.tree.is_shared(path, false));
-            let injection = |name, value| Injection { name, at: at.clone(), shared_value: is_shared.then_some(value) };
+            let injection = |name, value| Injection {
+                name,
+                at: at.clone(),
+                shared_value: is_shared.then_some(value),
+                npmrc_cause: None,
+            };
             match path.map(|path| self.summary(path)) {
                 Some(summary) if !matches!(summary.names, EnvFile::Unreadable) => {
                     injections
@@ -104,6 +109,7 @@ impl Project {
                 _ => injections.push(injection(None, 0)),
             }
         }
+        injections.extend(self.npmrc_injections(server));
         injections
     }
 
@@ -115,7 +121,7 @@ impl Project {
         base::hash((server.behaviour(), shared))
     }
 
-    /// Every file that `written` may name. There is none where it lies outside the tree, and so is each developer's own.
+    /// Every file that `written` may name. There is none where it is each developer's own, as in the home folder.
     fn candidates(&self, written: &str) -> Vec<Option<PathBuf>> {
         let written = match template::leading(written) {
             // Older and rarer spellings of the project's folder.
@@ -127,6 +133,9 @@ impl Project {
         if let Some(path) = self.locate(&written) {
             return vec![Some(path)];
         }
+        if self.climbs_out(&written) {
+            return vec![None];
+        }
         let name = path::file_name(&written);
         let fixed_start = &written[..template::variables(&written).next().map_or(0, |first| first.range.start)];
         let folder = &written[..written.len() - name.len()];
@@ -136,6 +145,12 @@ impl Project {
             None if self.locate(fixed_start.trim_end_matches(SEPARATORS)).is_some() => vec![None],
             None => Vec::new(),
         }
+    }
+
+    /// Whether the path starts in the project and leaves the tree. In another clone, `../shop/.env` leads back in.
+    fn climbs_out(&self, written: &str) -> bool {
+        let leaves = |rest| !system::join(&self.site.root, rest).starts_with(&self.site.tree.root);
+        !self.is_users() && matches!(path::anchor(written), path::Anchor::Relative(rest) if leaves(rest))
     }
 
     /// The files in `folder` that `name` matches for some value of its variables.
