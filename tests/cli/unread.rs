@@ -107,7 +107,8 @@ fn an_absent_submodule_matters_to_a_policy_or_as_a_clients_folder() {
 fn a_clone_that_was_added_by_mistake_is_unread_in_other_checkouts() {
     let sandbox = Sandbox::with(&[(POLICY, DENY)]);
     sandbox.git("clone -q . tools").git("-C tools commit -q --allow-empty -m first").commit();
-    fs::remove_dir_all(sandbox.path("tools/.git")).unwrap();
+    // Moved away, since Wine will not delete git's read-only objects.
+    fs::rename(sandbox.path("tools/.git"), sandbox.path("~/gone")).unwrap();
     sandbox.run("check").expect(2, &["tools", "not checked out"]);
 }
 
