@@ -174,7 +174,8 @@ impl fmt::Debug for Text {
 
 impl PartialEq<str> for Text {
     fn eq(&self, other: &str) -> bool {
-        self.raw() == other
+        // Most comparisons are of keys, and end at the length.
+        self.range.range().len() == other.len() && self.raw() == other
     }
 }
 

@@ -66,7 +66,7 @@ pub fn file_name(path: &str) -> &str {
 }
 
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+    path.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| is_one_of(&path[dot + 1..], extensions))
 }
 
 pub fn names_a_file(text: &str) -> bool {

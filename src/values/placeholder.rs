@@ -111,7 +111,7 @@ fn is_asked_for(word: &str) -> bool {
 /// "Your API key" or "paste token here".
 fn is_prose_instruction(value: &str) -> bool {
     let Some((first, rest)) = value.split_once(' ') else { return false };
-    OPENERS.iter().any(|opener| first.eq_ignore_ascii_case(opener))
+    is_one_of(first, OPENERS)
         && rest.split(' ').count() <= 5
         && rest.split(' ').any(|word| THINGS[..4].iter().any(|thing| word.eq_ignore_ascii_case(thing)))
 }

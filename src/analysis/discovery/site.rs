@@ -15,7 +15,7 @@ pub const POLICY_FILE: &str = "mcpolicy.toml";
 pub const STRAY_POLICY_FILES: [&str; 5] =
     ["mcpolicy.toml.txt", "policy.toml", ".mcpolicy.toml", "mcp-policy.toml", "mcppolicy.toml"];
 
-const STRAY_FOLDER: &str = ".cursor";
+pub(super) const STRAY_FOLDER: &str = ".cursor";
 const STRAY_KEYWORDS: &[&str] = &["mcpServers"];
 /// Signs of text that may hide a keyword: an escaped letter, UTF-16 without a byte order mark, a pointer of Git LFS.
 const DISGUISES: [&str; 4] = ["\\u006", "\\u007", "\0", "git-lfs.github.com/spec"];
@@ -76,6 +76,8 @@ pub struct Site {
     pub stray_policies: Vec<PathBuf>,
     /// Manifests that were read, and declare no servers.
     pub(super) passed_over: Vec<PathBuf>,
+    /// Its `.cursor` holds only files that are among `files`, so a search of that folder would add nothing.
+    pub(super) has_plain_cursor_folder: bool,
     /// Folders and repositories here that could not be read.
     pub failures: Vec<(PathBuf, io::Error)>,
 }
@@ -95,6 +97,7 @@ impl Site {
             policy,
             stray_policies,
             passed_over,
+            has_plain_cursor_folder: false,
             failures,
         }
     }
@@ -105,7 +108,14 @@ impl Site {
         let wanted = routes::from_home().filter(|route| client.is_none_or(|client| client.id == route.kind.client.id));
         let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = wanted.partition(|it| it.name == STRAY_FOLDER);
         site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
-        elsewhere.into_iter().for_each(|route| site.look_up(route, home));
+        // Most routes start with one of a few folders, and most of those are absent.
+        let mut is_there = foldhash::HashMap::default();
+        for route in elsewhere {
+            let has_start = || route.name.starts_with('*') || site.tree.exists(&home.join(route.name));
+            if *is_there.entry(route.name).or_insert_with(has_start) {
+                site.look_up(route, home);
+            }
+        }
         for project in projects.iter().filter(|project| project.root == home) {
             site.files.retain(|found| project.files.iter().all(|theirs| theirs.path != found.path));
         }
@@ -192,7 +202,9 @@ impl Site {
     }
 
     fn add_entries(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) -> io::Result<()> {
+        let mut is_all_taken = true;
         Arc::clone(&self.tree).list(folder, &mut |name, entry| {
+            let files = self.files.len();
             if name.eq_ignore_ascii_case(POLICY_FILE) && self.scope == Scope::Project {
                 self.stray_policies.push(folder.join(name));
             } else if routes.iter().any(|route| route.accepts(name)) {
@@ -203,7 +215,11 @@ impl Site {
                 // No client reads these folders, so one that cannot be listed hides nothing that runs.
                 let _ = self.add_entries(&[], &folder.join(name), is_plain, stray_depth - 1);
             }
-        })
+            is_all_taken &= entry == FileType::File && self.files.len() > files;
+        })?;
+        self.has_plain_cursor_folder |=
+            is_all_taken && stray_depth == MAX_STRAY_DEPTH && folder == self.root.join(STRAY_FOLDER);
+        Ok(())
     }
 }
 

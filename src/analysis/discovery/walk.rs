@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::listing::list;
 use super::pending::{Pending, Search};
 use super::routes::MARKERS;
-use super::site::{Found, POLICY_FILE, Site};
+use super::site::{Found, POLICY_FILE, STRAY_FOLDER, Site};
 use crate::system::{Origin, System, Tree, is_absent};
 
 /// Searched only for what git tracks in them.
@@ -82,7 +82,7 @@ impl Walker<'_> {
         {
             return Vec::new();
         }
-        let listing = match list(tree, &visit.folder) {
+        let mut listing = match list(tree, &visit.folder) {
             Ok(listing) => listing,
             Err(error) if is_absent(&error) => return Vec::new(),
             Err(error) => return self.fail(&visit, error),
@@ -97,6 +97,9 @@ impl Walker<'_> {
         let is_start = visit.folder == search.start;
         if is_start || !listing.markers.is_empty() || !listing.policies.is_empty() || visit.is_listed_plugin() {
             let site = visit.survey(&listing);
+            if site.has_plain_cursor_folder && !visit.step(site.root.join(STRAY_FOLDER)).is_listed_plugin() {
+                listing.subfolders.retain(|folder| !folder.ends_with(STRAY_FOLDER));
+            }
             let is_in_scope = tree.is_repository || *self.origin == Origin::WorkingTree;
             let is_notable = is_start || !site.is_empty() || !listing.policies.is_empty();
             if is_in_scope && is_notable && !(tree.is_repository && visit.is_private()) {
