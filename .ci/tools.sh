@@ -55,4 +55,6 @@ with_apt() {
 use_std_from_source() {
   provide "$tools/rust-src" with_conda --no-deps "rust-src=$(rustc --version | cut -d ' ' -f 2)"
   export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$tools/rust-src/lib/rustlib/src/rust/library
+  # That setting makes cargo rebuild macros, so these builds keep out of the usual folder.
+  export CARGO_TARGET_DIR=$PWD/target/std-from-source
 }
