@@ -79,7 +79,11 @@ fn password_length(rest: &str) -> Option<usize> {
         let between = &rest[end + 1..at];
         let (host, after_host) =
             between.split_at(between.find(['/', '?', ' ', ';', '"', '\'']).unwrap_or(between.len()));
-        if !after_host.is_empty() && (is_surely_host(host) || is_in_query(after_host) || after_host.contains(" -")) {
+        // An e-mail address in a query has no port or path after it.
+        let next = &rest[at + 1..];
+        let is_address_next = has_port(next) || next.split_once('/').is_some_and(|(name, _)| is_plain_host(name));
+        let is_query = is_in_query(after_host) && !is_address_next;
+        if !after_host.is_empty() && (is_surely_host(host) || is_query || after_host.contains(" -")) {
             break;
         }
         end = at;
@@ -88,11 +92,14 @@ fn password_length(rest: &str) -> Option<usize> {
 }
 
 fn is_surely_host(host: &str) -> bool {
-    let is_plain = host.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte));
     host == "localhost"
         || has_port(host)
         || host.starts_with("${")
-        || (is_plain && host.len() > 4 && host.contains('.'))
+        || (is_plain_host(host) && host.len() > 4 && host.contains('.'))
+}
+
+fn is_plain_host(host: &str) -> bool {
+    host.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte))
 }
 
 /// Whether the end of `path` is in the value of a `?name=` or a `;name=`.

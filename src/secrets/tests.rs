@@ -77,6 +77,9 @@ fn a_value_ends_where_its_syntax_says() {
 fn a_password_ends_at_the_host() {
     assert_masked(&[
         command("db|postgres://app:«p@ss/w:rd?#»@db.example/shop"),
+        command("db|postgres://app:«p@ss?word=x»@db.example/shop"),
+        command("db|postgres://app:«p@ss;word=x»@db:5432"),
+        command("db|postgres://app:«12?a=b»@db/shop"),
         command("db|postgres://app:«two words»@db/shop?application_name=me@example.com"),
         command("db|postgres://app@server:«plum&pie»@server.example:5432/shop"),
         command("db|mongodb://app:«p@ss»@a:27017,b:27017/shop"),
