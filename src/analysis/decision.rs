@@ -8,7 +8,7 @@ use crate::clients::Runtime;
 use crate::model::{Server, Surfaces};
 use crate::policy::{Admission, Candidate, Objection};
 
-/// It does not depend on which rules are on, on exceptions, or on the team's targets.
+/// It does not depend on exceptions or on the team's targets. Of `[rules]`, only the policy's two objections count.
 pub struct Decision {
     /// What stops the client itself, and on which of its runtimes. The first that applies is the cause.
     client_obstacles: Vec<(Obstacle, Surfaces)>,

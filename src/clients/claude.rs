@@ -17,6 +17,7 @@ pub static CLAUDE: Client = Client {
         FileSpec { project: Some(".mcp.json"), tolerates: STRICT, read: read_project, ..FileSpec::USUAL },
         FileSpec {
             user: Some(UserPath::same(".claude.json")),
+            moves_to: &["CLAUDE_CONFIG_DIR/.claude.json"],
             is_mixed: true,
             is_vital: true,
             tolerates: STRICT,
@@ -26,6 +27,7 @@ pub static CLAUDE: Client = Client {
         FileSpec {
             project: Some(".claude/settings.json"),
             user: Some(UserPath::same(".claude/settings.json")),
+            moves_to: &["CLAUDE_CONFIG_DIR/settings.json"],
             ..SETTINGS
         },
         FileSpec { project: Some(".claude/settings.local.json"), ..SETTINGS },

@@ -12,6 +12,7 @@ pub static CODEX: Client = Client {
     files: &[FileSpec {
         project: Some(".codex/config.toml"),
         user: Some(UserPath::same(".codex/config.toml")),
+        moves_to: &["CODEX_HOME/config.toml"],
         format: Format::Toml,
         role: FileRole::Servers("mcp_servers"),
         is_mixed: true,

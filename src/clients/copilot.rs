@@ -19,11 +19,17 @@ pub static COPILOT: Client = Client {
             read,
             ..FileSpec::USUAL
         },
-        FileSpec { user: Some(UserPath::same(".copilot/mcp-config.json")), read, ..FileSpec::USUAL },
+        FileSpec {
+            user: Some(UserPath::same(".copilot/mcp-config.json")),
+            moves_to: &["COPILOT_HOME/mcp-config.json"],
+            read,
+            ..FileSpec::USUAL
+        },
         FileSpec { user: Some(UserPath::same(".copilot/mcp.json")), role: FileRole::Stray, ..FileSpec::USUAL },
         FileSpec {
             project: Some(".github/copilot/settings.json"),
             user: Some(UserPath::same(".copilot/settings.json")),
+            moves_to: &["COPILOT_HOME/settings.json"],
             role: FileRole::Settings,
             is_mixed: true,
             read: |root, contents| {

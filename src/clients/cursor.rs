@@ -41,6 +41,7 @@ pub static CURSOR: Client = Client {
         FileSpec { project: Some(".cursor/cli.json"), ..CLI_FILE },
         FileSpec {
             user: Some(UserPath::same(".cursor/cli-config.json")),
+            moves_to: &["CURSOR_CONFIG_DIR/cli-config.json", "XDG_CONFIG_HOME/cursor/cli-config.json"],
             is_mixed: true,
             read: |root, contents| {
                 read_mode(root, contents);

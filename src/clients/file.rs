@@ -15,6 +15,8 @@ pub struct FileSpec {
     pub also_in_project: &'static [&'static str],
     pub user: Option<UserPath>,
     pub also_in_home: &'static [&'static str],
+    /// Where variables can move the user's file. Each path starts with a variable's name.
+    pub moves_to: &'static [&'static str],
     pub format: Format,
     pub role: FileRole,
     /// The file holds settings that have nothing to do with MCP, which are left alone.
@@ -27,7 +29,7 @@ pub struct FileSpec {
     pub read: fn(&Node, &mut Contents),
     /// If any are given, a file that has none of these words is passed over.
     pub keywords: &'static [&'static str],
-    /// False where nothing is claimed about what loads, so that only binding rules and personal paths apply.
+    /// False where nothing is claimed about what loads, so that only rules that hold for any client apply.
     pub is_modelled: bool,
     pub plugin: Option<PluginPart>,
     /// The variables that exist only in such a file, the one for a plugin's folder first. A name may end in `*`.
@@ -36,6 +38,8 @@ pub struct FileSpec {
     pub generator: Option<&'static str>,
     /// Its paths are a container's, and so the same for everyone.
     pub is_for_container: bool,
+    /// The client connects to no URL that stands in it.
+    pub takes_only_commands: bool,
 }
 
 /// Where a user's file lies below the home folder, on each system.
@@ -111,6 +115,7 @@ impl FileSpec {
         also_in_project: &[],
         user: None,
         also_in_home: &[],
+        moves_to: &[],
         format: Format::Json,
         role: FileRole::Servers("mcpServers"),
         is_mixed: false,
@@ -124,6 +129,7 @@ impl FileSpec {
         variables: &[],
         generator: None,
         is_for_container: false,
+        takes_only_commands: false,
     };
 }
 

@@ -18,6 +18,7 @@ pub static GEMINI: Client = Client {
         FileSpec {
             project: Some(".gemini/settings.json"),
             user: Some(UserPath::same(".gemini/settings.json")),
+            moves_to: &["GEMINI_CLI_HOME/.gemini/settings.json"],
             is_mixed: true,
             is_vital: true,
             tolerates: Tolerance { comments: Leniency::Accepted, ..Tolerance::NONE },
@@ -26,6 +27,7 @@ pub static GEMINI: Client = Client {
         },
         FileSpec {
             user: Some(UserPath::same(".gemini/mcp-server-enablement.json")),
+            moves_to: &["GEMINI_CLI_HOME/.gemini/mcp-server-enablement.json"],
             role: FileRole::Settings,
             is_mixed: true,
             read: read_enablement,

@@ -1,5 +1,5 @@
-//! Clients that are described only by where they keep their servers. The policy, secrets, advisories and personal paths
-//! apply to these files, and nothing is claimed about what loads. `docs/files.md` gives the sources.
+//! Clients that are described only by where they keep their servers. Only the rules that hold for any client apply to
+//! these files, and nothing is claimed about what loads. `docs/files.md` gives the sources.
 
 use super::schema::Shape::Any;
 use super::{CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, codex, copilot, gemini};
@@ -115,6 +115,7 @@ pub(super) static CLAUDE_DESKTOP: Client = light!(
         also_in_home: &[
             "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
         ],
+        takes_only_commands: true,
         ..among_settings(&["mcpServers"])
     },
 );

@@ -117,6 +117,7 @@ static GEMINI_EXTENSION: Client = Client {
     files: &[FileSpec {
         project: Some("gemini-extension.json"),
         user: Some(UserPath::same(".gemini/extensions/*/gemini-extension.json")),
+        moves_to: &["GEMINI_CLI_HOME/.gemini/extensions/*/gemini-extension.json"],
         variables: &["extensionPath", "workspacePath", "/", "pathSeparator"],
         tolerates: Tolerance::NONE,
         // An extension cannot `trust` its own servers, so it has no approvals.

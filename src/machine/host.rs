@@ -88,11 +88,7 @@ impl<'h> Host<'h> {
 
     /// The folder that a variable names, or else its usual place in the home folder.
     pub fn folder_from(&self, variable: &str, usual: &str) -> PathBuf {
-        let own_home = std::env::home_dir().filter(|_| self.is_home_given);
-        let is_of_another_home =
-            |path: &Path| own_home.as_ref().is_some_and(|own| path.starts_with(own)) && !path.starts_with(self.home);
-        let given = std::env::var_os(variable).map(PathBuf::from);
-        given.filter(|path| path.is_absolute() && !is_of_another_home(path)).unwrap_or_else(|| self.in_home(usual))
+        self.system.named_folders.get(variable).cloned().unwrap_or_else(|| self.in_home(usual))
     }
 
     /// A path as a bug report should have it: from the project, from `~`, or in full.

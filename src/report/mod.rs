@@ -24,7 +24,7 @@ pub use style::Style;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ReportFormat {
-    /// Source excerpts, with the cause and the cure
+    /// For reading in a terminal, with the cause and the cure
     Text,
     /// One `path:line:col` line for each finding
     Concise,

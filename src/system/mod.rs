@@ -10,8 +10,10 @@ mod snapshot;
 mod tree;
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::{env, io};
 
+use foldhash::HashMap;
 use jiff::civil::Date;
 
 use crate::base::error::{self, Error};
@@ -27,6 +29,8 @@ pub const MAX_FILE_SIZE: u64 = 8 << 20;
 pub struct System {
     pub cwd: PathBuf,
     pub home: Option<PathBuf>,
+    /// The variables that name a folder, as `CODEX_HOME` does.
+    pub named_folders: Arc<HashMap<String, PathBuf>>,
     /// In UTC.
     pub today: Date,
     pub buffers: Buffers,
@@ -35,16 +39,23 @@ pub struct System {
 impl System {
     /// This machine, with `home` in place of the user's own folder if it is given.
     pub fn real(home: Option<&Path>) -> Result<Self, Error> {
+        let own_home = env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
+        let is_home_given = home.is_some();
         let home = match home {
             Some(home) if home.is_file() => {
                 return Err(Error::new(format!("--home takes a folder, and {} is a file", home.display())));
             }
             Some(home) => Some(canonical(home, "--home")?),
-            None => env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
-                .and_then(|home| dunce::canonicalize(home).ok()),
+            None => own_home.as_ref().and_then(|home| dunce::canonicalize(home).ok()),
         };
+        let is_in = |folder: &Option<PathBuf>, path: &Path| folder.as_ref().is_some_and(|it| path.starts_with(it));
+        let is_of_another_home = |path: &Path| is_home_given && is_in(&own_home, path) && !is_in(&home, path);
+        let named_folders = env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, PathBuf::from(value))))
+            .filter(|(_, path)| path.is_absolute() && !is_of_another_home(path));
         Ok(Self {
             cwd: canonical(Path::new("."), "the working directory")?,
+            named_folders: Arc::new(named_folders.collect()),
             home,
             today: jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
             buffers: Buffers::default(),

@@ -14,8 +14,13 @@ use crate::sandbox::{MCP, POLICY, Sandbox, command, config};
 fn analyse(root: &Path, today: &str, unsaved: &[(&str, &str)]) -> Vec<Analysis> {
     let mut buffers = Buffers::default();
     unsaved.iter().for_each(|(name, text)| buffers.insert(root.join(name), text));
-    let system =
-        System { cwd: root.join("project"), home: Some(root.join("home")), today: today.parse().unwrap(), buffers };
+    let system = System {
+        cwd: root.join("project"),
+        home: Some(root.join("home")),
+        named_folders: Default::default(),
+        today: today.parse().unwrap(),
+        buffers,
+    };
     let workspace = Workspace::discover(&[], &Origin::WorkingTree, system, true).unwrap();
     let policies = PolicyFiles::default().load_all(&workspace, &Rule::names()).ok().unwrap();
     Scan { workspace: &workspace, policies: &policies, targets: Targets::default() }.analyse()

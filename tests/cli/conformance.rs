@@ -109,7 +109,13 @@ impl Replay<'_> {
             buffers.insert(self.root.join(path), &render(path, content).replace("\"@ROOT@/project\"", &project));
         }
         let cwd = self.root.join(trial["cwd"].as_str().unwrap_or("project"));
-        let system = System { cwd, home: Some(self.root.join("home")), today: jiff::civil::date(2027, 1, 1), buffers };
+        let system = System {
+            cwd,
+            home: Some(self.root.join("home")),
+            named_folders: Default::default(),
+            today: jiff::civil::date(2027, 1, 1),
+            buffers,
+        };
         let workspace = Workspace::discover(&[], &Origin::WorkingTree, system, true).unwrap();
         let policies = PolicyFiles::default().load_all(&workspace, &Rule::names()).ok().unwrap();
         Scan { workspace: &workspace, policies: &policies, targets: Targets::default() }.analyse()

@@ -21,6 +21,7 @@ mod lint;
 mod lsp;
 mod merged;
 mod mistakes;
+mod moved;
 mod npmrc;
 mod overlap;
 mod packages;

@@ -163,6 +163,23 @@ fn nothing_is_claimed_about_what_an_unmodelled_client_loads() {
 }
 
 #[test]
+fn a_launch_that_fails_under_any_client_is_reported_for_one_that_is_not_modelled() {
+    let entries = json!({ "mcpServers": {
+        "deaf": { "command": "docker", "args": ["run", "--rm", "acme/docs:1.4"] },
+        "gone": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-git@1.0.0"] },
+        "idle": { "command": "github-mcp-server" },
+        "hosted": { "url": "https://api.githubcopilot.com/mcp/" },
+    }});
+    let faults = ["launcher-misuse", "retired-server", "incomplete-server"];
+    assert_eq!(Sandbox::with(&[(".kiro/settings/mcp.json", &format!("{entries:#}"))]).failing(""), faults);
+    let desktop = Sandbox::with(&[("~/.config/Claude/claude_desktop_config.json", &format!("{entries:#}"))]);
+    assert_eq!(
+        desktop.failing("").split_last().unwrap(),
+        (&"transport-mismatch".to_owned(), &faults.map(String::from)[..])
+    );
+}
+
+#[test]
 fn settings_that_do_not_mention_mcp_are_left_alone_even_if_broken() {
     let names =
         [".vscode/settings.json", ".zed/settings.json", ".devcontainer.json", "plugin.json", "apm.yml", "mcp.json"];

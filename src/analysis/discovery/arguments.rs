@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::home;
 use super::pending::Pending;
-use super::routes::{self, MARKERS};
+use super::routes::MARKERS;
 use super::site::{Found, Scope, Site, is_policy_name};
 use super::walk::Walker;
 use crate::clients::FileKind;
@@ -39,9 +40,8 @@ impl<'p> Given<'p> {
         let project = above.filter(|it| repository.is_none_or(|root| it.starts_with(root))).filter(is_clients).last();
         let is_policy = path.file_name().is_some_and(is_policy_name);
         match (project, path.parent()) {
-            _ if system.home.as_ref().is_some_and(|home| is_users(path, home, system) && repository != Some(home)) => {
-                Self::UsersFile
-            }
+            _ if home::holds(path, system) && repository != system.home.as_deref() => Self::UsersFile,
+            (None, _) if home::has_moved_to(path, system) => Self::UsersFile,
             (Some(project), _) => Self::InProject(project),
             (None, Some(folder)) if is_policy => Self::InProject(folder),
             (None, Some(folder)) if system.exists(path) && !system.is_folder(path) => Self::Loose(folder),
@@ -177,15 +177,6 @@ pub fn absolute(path: &Path, system: &System) -> PathBuf {
         (Some(parent), Some(name)) if keeps_name => absolute(parent, system).join(name),
         _ => dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
     }
-}
-
-pub(super) fn is_users(path: &Path, home: &Path, system: &System) -> bool {
-    let Some(below) = path.strip_prefix(home).ok().filter(|below| !below.as_os_str().is_empty()) else { return false };
-    let depth = below.iter().count();
-    routes::from_home().any(|route| {
-        let is_beside = || below.parent().is_some_and(|folder| route.covers(folder)) && !system.is_folder(path);
-        (depth + 1 >= route.length() && route.covers(below)) || (depth > 1 && depth == route.length() && is_beside())
-    })
 }
 
 /// A file outside any client's folder counts as Cursor's, by its name.

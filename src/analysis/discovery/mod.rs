@@ -1,6 +1,7 @@
 //! Finds the projects and the user's files that a command is about.
 
 mod arguments;
+mod home;
 mod listing;
 mod pending;
 mod plugins;
@@ -16,8 +17,8 @@ use foldhash::{HashMap, HashSet};
 use crate::base::{Error, prose};
 use crate::clients::{Client, FileKind};
 use crate::system::{Origin, System, Tree, repository_root};
+use arguments::Discovery;
 pub use arguments::absolute;
-use arguments::{Discovery, is_users};
 pub use site::{Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 
 pub struct Workspace {
@@ -52,7 +53,7 @@ impl Workspace {
             return Err(Error::new("`--staged` and `--rev` read from git, and no repository was found"));
         }
         let names_user_file =
-            || system.home.as_ref().is_some_and(|home| named.iter().any(|path| is_users(path, home, &system)));
+            || named.iter().any(|path| home::holds(path, &system) || home::has_moved_to(path, &system));
         let user = system
             .home
             .as_deref()

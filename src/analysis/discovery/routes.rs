@@ -91,7 +91,3 @@ impl Markers {
         candidates.iter().any(|route| route.accepts(name))
     }
 }
-
-pub(super) fn from_home() -> impl Iterator<Item = Route> {
-    FileKind::all().flat_map(|kind| kind.user_paths().map(move |path| Route::new(path, kind)))
-}

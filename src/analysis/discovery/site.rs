@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::routes::{self, MARKERS, Route};
+use super::routes::{MARKERS, Route};
 use crate::base::encoding::decode;
-use crate::clients::{Client, FileKind};
+use crate::clients::FileKind;
 use crate::system::{FileType, System, Tree, is_absent, is_not_checked_out, is_token_store};
 
 pub const POLICY_FILE: &str = "mcpolicy.toml";
@@ -102,47 +102,13 @@ impl Site {
         }
     }
 
-    /// Leaves out what is a project's file too, as where the home folder is a checkout.
-    pub(super) fn of_home(home: &Path, system: &System, projects: &[Arc<Self>], client: Option<&Client>) -> Self {
-        let mut site = Self::new(&Arc::new(Tree::home(home, &system.buffers)), home, Scope::User, None);
-        let wanted = routes::from_home().filter(|route| client.is_none_or(|client| client.id == route.kind.client.id));
-        let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = wanted.partition(|it| it.name == STRAY_FOLDER);
-        site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
-        // Most routes start with one of a few folders, and most of those are absent.
-        let mut is_there = foldhash::HashMap::default();
-        for route in elsewhere {
-            let has_start = || route.name.starts_with('*') || site.tree.exists(&home.join(route.name));
-            if *is_there.entry(route.name).or_insert_with(has_start) {
-                site.look_up(route, home);
-            }
-        }
-        for project in projects.iter().filter(|project| project.root == home) {
-            site.files.retain(|found| project.files.iter().all(|theirs| theirs.path != found.path));
-        }
-        site.sort();
-        site
-    }
-
-    /// Lists a folder only for a wildcard, since those of a home folder can be large.
-    fn look_up(&mut self, route: Route, folder: &Path) {
-        if route.name.starts_with('*') {
-            return self.add_folder(&[route], folder, false, 0);
-        }
-        let path = folder.join(route.name);
-        match route.onward() {
-            Some(onward) => self.look_up(onward, &path),
-            None if self.tree.exists(&path) => self.files.push(Found { path, kind: route.kind, is_plain: false }),
-            None => {}
-        }
-    }
-
     /// Adds what a marker in this folder's listing leads to.
     pub(super) fn add_marked(&mut self, name: &OsStr, entry: FileType) {
         self.follow(&MARKERS.routes, self.root.join(name), entry, true);
     }
 
     /// Adds what the routes that take this path's last name lead to. `is_plain` is about the way there.
-    fn follow(&mut self, routes: &[Route], path: PathBuf, entry: FileType, is_plain: bool) {
+    pub(super) fn follow(&mut self, routes: &[Route], path: PathBuf, entry: FileType, is_plain: bool) {
         let name = path.file_name().unwrap_or_default();
         let taken = || routes.iter().filter(|route| route.accepts(name));
         if let Some(kind) = taken().find(|route| route.onward().is_none()).map(|route| route.kind) {
@@ -187,7 +153,7 @@ impl Site {
         self.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
 
-    fn add_folder(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) {
+    pub(super) fn add_folder(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) {
         // Among many clones, one may be named as a client's folder is: organisations have a `.github`.
         let is_clone = self.scope == Scope::Project && !self.tree.is_repository && folder.join(".git").exists();
         let (stray_depth, policies) = (if is_clone { 0 } else { stray_depth }, self.stray_policies.len());

@@ -107,6 +107,9 @@ impl Inventory {
             return Err(unusable("one of its servers has a `client` that this mcpolicy does not know".to_owned()));
         }
         inventory.servers.iter_mut().for_each(Record::complete);
+        let reasons = inventory.coverage.unread.iter_mut().map(|unread| &mut unread.reason);
+        let messages = inventory.exposures.iter_mut().map(|exposure| &mut exposure.message);
+        messages.chain(reasons).for_each(|text| *text = secrets::masked(text));
         inventory.attribute_to(&file.file_stem().unwrap_or_default().to_string_lossy());
         Ok(Some(inventory))
     }

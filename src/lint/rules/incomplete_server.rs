@@ -7,7 +7,7 @@ use crate::secrets;
 use crate::syntax::Text;
 use crate::values::path;
 
-pub const RULE: Rule = rule!("incomplete-server").on_server(check).at_risk();
+pub const RULE: Rule = rule!("incomplete-server").on_server(check).for_any_client().at_risk();
 
 /// The words in the keys by which one client or another gets a credential, apart from its plain headers.
 const CREDENTIAL_KEY_WORDS: [&str; 4] = ["token", "auth", "helper", "env_http"];
@@ -50,8 +50,9 @@ impl Use<'_> {
         };
         let (lack, cure) = self.describe(usual);
         let advice = row.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
-        // A plugin also runs in its vendor's hosted apps, which may sign in by themselves.
-        let may_be_signed_in = self.cx.file.kind.spec.plugin.is_some() && self.cx.server.remote().is_some();
+        // A client that is not modelled may sign in by itself, and so may the hosted apps that run a plugin.
+        let spec = self.cx.file.kind.spec;
+        let may_be_signed_in = (spec.plugin.is_some() || !spec.is_modelled) && self.cx.server.remote().is_some();
         let (severity, needs) =
             if row.confirmed && !may_be_signed_in { (severity, "needs") } else { (Severity::Note, "may need") };
         out.report(severity, &self.at, format!("`{}` {needs} {lack}", self.cx.server.name))
@@ -138,12 +139,13 @@ impl Use<'_> {
 
     /// What is lacking, and how to add it.
     fn describe(&self, term: Term) -> (String, String) {
-        let client = self.cx.client;
+        let (client, is_modelled) = (self.cx.client, self.cx.file.kind.spec.is_modelled);
         match term {
             Term::Variable { name, .. } => {
                 let set = match client.reference(name) {
                     Some(reference) => format!("Add `\"{name}\": \"{reference}\"` to `env`"),
-                    None => format!("Add `env_vars = [\"{name}\"]`"),
+                    None if is_modelled => format!("Add `env_vars = [\"{name}\"]`"),
+                    None => "Set it in `env`".to_owned(),
                 };
                 let is_contained = matches!(self.arrival(name), Arrival::Never);
                 let pass = if is_contained { format!(", and `-e {name}` before the image") } else { String::new() };
@@ -161,7 +163,8 @@ impl Use<'_> {
                         format!("Pass `{name}: Bearer` and a token with `--header`.")
                     }
                     Some(token) => format!("Add `\"{name}\": \"Bearer {token}\"` to `headers`, and export TOKEN."),
-                    None => "Name the token's variable in `bearer_token_env_var`.".to_owned(),
+                    None if is_modelled => "Name the token's variable in `bearer_token_env_var`.".to_owned(),
+                    None => "Set it in `headers`.".to_owned(),
                 };
                 (format!("a token in the `{name}` header"), cure)
             }

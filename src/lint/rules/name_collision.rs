@@ -19,10 +19,11 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         out.note(name, format!("`{name}` is defined in the same way in {file}"))
             .help("Delete one of the two, so that they cannot drift apart.")
     } else {
-        let loss =
-            if lost.is_empty() { "Nothing".to_owned() } else { format!("Lost: {}. Nothing", prose::list(&lost, 12)) };
+        let loss = if lost.is_empty() { String::new() } else { format!(", so you lose {}", prose::list(&lost, 12)) };
         out.report(Severity::Warning, name, format!("`{name}` is also defined in {file}, and {whose} definition wins"))
-            .help(format!("{loss} is merged. Rename one to keep both, or delete the one that you do not want."))
+            .help(format!(
+                "The two are not merged{loss}. Rename one to keep both, or delete the one that you do not want."
+            ))
     };
     let (our_label, their_label) = if project_wins {
         ("this one is used", "this one is hidden")

@@ -5,7 +5,8 @@ use crate::model::catalog::{self, Fact, Row};
 use crate::model::{Ecosystem, Endpoint, Launch, Severity};
 use crate::syntax::{Text, edit};
 
-pub const RULE: Rule = rule!("retired-server").on_server(check).explains(&[Obstacle::Gone]).depth(Depth::Target);
+pub const RULE: Rule =
+    rule!("retired-server").on_server(check).for_any_client().explains(&[Obstacle::Gone]).depth(Depth::Target);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     if let Some(launch) = cx.server.launch() {

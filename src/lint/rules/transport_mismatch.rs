@@ -3,12 +3,22 @@ use crate::lint::{Depth, Rule, Safety, ServerContext, Sink};
 use crate::model::{Endpoint, Reach, Remote, Severity};
 use crate::syntax::{Text, edit};
 
-pub const RULE: Rule =
-    rule!("transport-mismatch").on_server(check).explains(&[Obstacle::WrongTransport]).at_risk().depth(Depth::Target);
+pub const RULE: Rule = rule!("transport-mismatch")
+    .on_server(check)
+    .for_any_client()
+    .explains(&[Obstacle::WrongTransport])
+    .at_risk()
+    .depth(Depth::Target);
 
 fn check(cx: &ServerContext, out: &mut Sink) {
     let Some(remote) = cx.server.remote().filter(|_| cx.server.defects.is_empty()) else { return };
-    let Some(endpoint) = &remote.endpoint else { return };
+    if cx.file.kind.spec.takes_only_commands {
+        out.warning(&remote.url, format!("{} starts only commands from this file, and skips a URL", cx.client.name))
+            .help(
+                "Add it as a connector in the app's settings. Or run `npx -y mcp-remote` with the URL as its argument.",
+            );
+    }
+    let Some(endpoint) = remote.endpoint.as_ref().filter(|_| cx.file.kind.spec.is_modelled) else { return };
     unopened_sse(cx, out, remote);
     sse_under_streamable_key(cx, out, remote);
     if let Some(declared) = remote.declared.as_ref().filter(|it| cx.client.schema.remote_types.contains(&it.raw())) {

@@ -7,12 +7,12 @@ use crate::model::machine::{Consent, Lack};
 use crate::syntax::{Format, Node};
 use crate::system::join;
 
-const USERS_SETTINGS: &str = ".claude/settings.json";
+const MOVED_BY: &str = "CLAUDE_CONFIG_DIR";
 const PROJECTS_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
 pub fn consent(question: &Question) -> Consent {
     let host = question.host;
-    let state_file = host.in_home(".claude.json");
+    let state_file = host.folder_from(MOVED_BY, "").join(".claude.json");
     let state = host.settings(&state_file, Format::Json);
     let Some(state) = state.root() else { return Consent::Unknown };
     // A worktree may be recorded under its main checkout.
@@ -25,7 +25,7 @@ pub fn consent(question: &Question) -> Consent {
         return Consent::Given;
     }
 
-    let users_file = host.in_home(USERS_SETTINGS);
+    let users_file = host.folder_from(MOVED_BY, ".claude").join("settings.json");
     let mut places: Vec<(PathBuf, Node)> = records.iter().map(|it| (state_file.clone(), (*it).clone())).collect();
     for file in PROJECTS_SETTINGS.iter().map(|file| join(host.folder, file)).chain([users_file.clone()]) {
         let settings = host.settings(&file, Format::Json);

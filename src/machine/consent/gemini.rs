@@ -9,7 +9,7 @@ use crate::syntax::{Format, Member, Node};
 
 pub fn consent(question: &Question) -> Consent {
     let host = question.host;
-    let folder = host.in_home(".gemini");
+    let folder = host.folder_from("GEMINI_CLI_HOME", "").join(".gemini");
     let read = |name| host.settings(&folder.join(name), Format::Json);
     let (switches, trust) = (read("mcp-server-enablement.json"), read("trustedFolders.json"));
     let switch = switches.root().and_then(|root| root.get(&question.server.name.raw().to_lowercase())?.get("enabled"));

@@ -19,7 +19,13 @@ pub fn check(out: &mut Sink, step: &Step) {
             others.push(word);
         }
     }
-    let Some(url) = others.iter().find(|word| word.raw().contains("://")) else { return };
+    let Some(url) = others.iter().find(|word| word.raw().contains("://")) else {
+        if let Some(address) = others.first().filter(|word| is_bare_address(word.raw())) {
+            out.error(*address, "`mcp-remote` needs a whole URL, and this one has no scheme")
+                .help("Start it with `https://`, or `http://` for localhost.");
+        }
+        return;
+    };
     if others[0].raw().starts_with('-') && !others[0].raw().contains(' ') {
         out.warning(others[0], format!("`mcp-remote` takes `{}` for its URL", others[0]))
             .help("Put the URL first, and the options after it.");
@@ -31,6 +37,12 @@ pub fn check(out: &mut Sink, step: &Step) {
         out.warning(*url, "`mcp-remote` refuses plain HTTP to any host but localhost")
             .help("Use HTTPS. On a network that you trust, add `--allow-http`.");
     }
+}
+
+fn is_bare_address(word: &str) -> bool {
+    let host = word.split(['/', ':']).next().unwrap_or(word);
+    let is_plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    host == "localhost" || (is_plain && host.contains('.') && !host.starts_with(['-', '.']))
 }
 
 fn header_value(out: &mut Sink, header: &Text) {

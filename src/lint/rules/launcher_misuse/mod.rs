@@ -9,7 +9,7 @@ use crate::model::catalog::{self, Fact};
 use crate::model::launch::{Family, Step};
 use crate::syntax::{Text, edit};
 
-pub const RULE: Rule = rule!("launcher-misuse").on_server(check).at_risk().depth(Depth::Target);
+pub const RULE: Rule = rule!("launcher-misuse").on_server(check).for_any_client().at_risk().depth(Depth::Target);
 
 const NETWORK_TRANSPORTS: &[&str] = &["sse", "http", "streamable-http", "streamable_http", "streamableHttp"];
 

@@ -1,7 +1,7 @@
 //! A launcher that is given something which it cannot run.
 
 use crate::lint::Sink;
-use crate::model::launch::{Family, Role, Step};
+use crate::model::launch::{Family, Flag, Role, Step};
 use crate::model::{Ecosystem, Launch};
 use crate::syntax::Text;
 use crate::values::path;
@@ -9,10 +9,9 @@ use crate::values::path;
 const JAVASCRIPT: &[&str] = &["js", "mjs", "cjs", "ts"];
 
 pub fn check(out: &mut Sink, launch: &Launch) {
-    let in_steps = launch
-        .steps
-        .iter()
-        .find_map(|step| repeated(step).or_else(|| wrong_operand(step)).or_else(|| no_subcommand(step)));
+    let in_steps = launch.steps.iter().find_map(|step| {
+        repeated(step).or_else(|| foreign_flag(step)).or_else(|| wrong_operand(step)).or_else(|| no_subcommand(step))
+    });
     if let Some((at, message, help)) = in_steps.or_else(|| wrong_registry(launch)) {
         out.error(at, message).help(help);
     }
@@ -27,6 +26,19 @@ fn repeated(step: &Step) -> Option<Fault<'_>> {
     let takes_no_command = matches!(step.launcher, "uv" | "docker" | "npm" | "node" | "python" | "uvx");
     let again = step.args.first().filter(|first| takes_no_command && **first == *program)?;
     Some((again, format!("`{again}` is both the command and its first argument"), "Remove it from `args`."))
+}
+
+/// These launchers exit at a flag that they do not have.
+fn foreign_flag(step: &Step) -> Option<Fault<'_>> {
+    let is_strict = matches!(step.launcher, "uvx" | "uv run" | "pipx run");
+    step.flags.iter().filter(|flag| is_strict && flag.role == Role::Unknown).find_map(|Flag { name, .. }| {
+        let help = match name.raw() {
+            "-y" | "--yes" => "Remove it. It belongs to `npx`, and this launcher asks no question.",
+            "-m" => "Remove it. It belongs to `python`, and this launcher takes a package.",
+            _ => return None,
+        };
+        Some((name, format!("`{}` has no option `{name}`, and exits at once", step.launcher), help))
+    })
 }
 
 fn wrong_operand(step: &Step) -> Option<Fault<'_>> {
