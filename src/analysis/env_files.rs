@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::discovery::Scope;
 use super::{ConfigFile, Project};
 use crate::base::{self, encoding};
+use crate::clients::Client;
 use crate::model::launch::can_load_code;
-use crate::model::{EnvFile, Launch, Server};
+use crate::model::{EnvFile, Launch, Server, Setting};
 use crate::policy::Injection;
 use crate::syntax::{Text, env_file};
 use crate::system;
@@ -80,12 +82,37 @@ impl Project {
         }
         let folders = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
         let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
-        paths.find(|path| !matches!(self.summary(path.clone()).names, EnvFile::Absent))
+        paths.find(|path| match self.summary(path.clone()).names {
+            EnvFile::Absent => false,
+            EnvFile::Unreadable => !self.site.tree.has_entries(path),
+            EnvFile::Names(_) => true,
+        })
+    }
+
+    /// The variables that the client's settings give to every server, from the weakest. Only those in the user's
+    /// settings also fill in references.
+    pub fn shared_settings<'p>(&'p self, client: &'p Client, scope: Scope) -> impl Iterator<Item = &'p Setting> {
+        let layers = std::iter::once(self).chain(self.surroundings.counterpart.as_deref());
+        let files = layers.filter(move |layer| layer.site.scope == scope).flat_map(Project::files);
+        files.filter(move |file| file.client() == client).flat_map(|file| &file.shared_env)
+    }
+
+    /// Whether the client fills in this variable from the user's settings or its own env file.
+    pub fn client_sets(&self, file: &ConfigFile, name: &str) -> bool {
+        let is_in =
+            |path| matches!(&self.summary(path).names, EnvFile::Names(names) if names.iter().any(|it| it == name));
+        self.shared_settings(file.client(), Scope::User).any(|setting| setting.name == *name)
+            || self.shared_env_file(file).is_some_and(is_in)
     }
 
     /// What can change the code that a command runs: in its `env`, its client's settings, its env files and `.npmrc`.
     pub fn injections(&self, file: &ConfigFile, server: &Server) -> Vec<Injection> {
         let mut injections: Vec<_> = server.env.iter().filter_map(Injection::of).collect();
+        if server.launch().is_none() && server.launches().next().is_some() {
+            // This client takes the URL and ignores `env`, but another reader of the file may run the command with it.
+            let settings = Setting::all_in(server.entry.members_at(file.client().schema.env_key));
+            injections.extend(settings.filter_map(|setting| Injection::of(&setting)));
+        }
         let has_shared_env = |other: &&ConfigFile| !other.shared_env.is_empty() && other.client() == file.client();
         for settings in self.files().iter().filter(has_shared_env).filter(|_| server.launches().next().is_some()) {
             for injection in settings.shared_env.iter().filter_map(Injection::of) {

@@ -20,7 +20,6 @@ use std::sync::Arc;
 pub use absence::Absence;
 pub use advisories::read_advisories;
 pub use decision::{Decided, Decision, Obstacle, State};
-pub use env_files::LoadedEnvFile;
 pub use file::ConfigFile;
 pub use folder::Unread;
 pub use names::ServerNames;

@@ -57,13 +57,8 @@ impl Project {
     }
 
     fn is_workspace(&self, folder: &Path) -> bool {
-        let tree = &self.site.tree;
-        let lists_members = |bytes: Vec<u8>| {
-            let manifest = serde_json::from_str::<serde_json::Value>(&encoding::decode(&bytes).0);
-            manifest.is_ok_and(|manifest| manifest.get("workspaces").is_some())
-        };
-        tree.exists(&folder.join("pnpm-workspace.yaml"))
-            || tree.read(&folder.join("package.json")).is_ok_and(lists_members)
+        self.site.tree.exists(&folder.join("pnpm-workspace.yaml"))
+            || self.json_at(&folder.join("package.json")).is_some_and(|manifest| manifest.get("workspaces").is_some())
     }
 
     fn redirects_in(&self, path: &Path) -> Vec<Redirect> {

@@ -19,7 +19,7 @@ use crate::system::{self, System, Tree};
 pub struct PolicyFiles {
     pub repository: Option<PathBuf>,
     pub organisation: Option<PathBuf>,
-    /// With those of `--advisories`.
+    /// The built-in advisories, and those from `--advisories`.
     pub advisories: Advisories,
 }
 
@@ -55,6 +55,17 @@ fn parse(
 }
 
 impl PolicyFiles {
+    /// For a report on inventories alone, which has no repository to read a policy from.
+    pub fn load_named(&self, system: &System, rules: RuleNames) -> Result<Policies, InvalidPolicy> {
+        let read = |path: &Option<PathBuf>, authority| {
+            path.as_deref().map(|path| parse(system.read(path), path, system, authority, rules)).transpose()
+        };
+        Ok(Policies {
+            organisation: read(&self.organisation, Authority::Organisation)?,
+            repository: read(&self.repository, Authority::Repository)?,
+        })
+    }
+
     /// A named policy inside a repository is read as that repository is: from the index or a commit, if it is there.
     pub fn load(&self, workspace: &Workspace, rules: RuleNames) -> (PolicyStore, Vec<UnusablePolicy>) {
         let system = &workspace.system;

@@ -226,13 +226,15 @@ impl Project {
         tree.exists(path) || tree.is_ignored(path, false) || tree.is_ignored(path, true)
     }
 
+    /// `None` unless the file can be read, and is JSON.
+    pub fn json_at(&self, path: &Path) -> Option<serde_json::Value> {
+        serde_json::from_str(&encoding::decode(&self.site.tree.read(path).ok()?).0).ok()
+    }
+
     /// The project's `package.json`, or null.
     pub fn manifest(&self) -> &serde_json::Value {
-        let read = || {
-            let bytes = self.site.tree.read(&self.locate("package.json")?).ok()?;
-            serde_json::from_str::<serde_json::Value>(&encoding::decode(&bytes).0).ok()
-        };
-        self.manifest.get_or_init(|| read().unwrap_or_default())
+        self.manifest
+            .get_or_init(|| self.locate("package.json").and_then(|path| self.json_at(&path)).unwrap_or_default())
     }
 
     /// Whether the project's `package.json` lists this package.

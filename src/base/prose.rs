@@ -65,12 +65,14 @@ pub fn nearest<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Opti
 
 /// Advice for a word that is none of `known`.
 pub fn suggest(word: &str, known: &[&str]) -> String {
+    /// Only the rules are more.
+    const MOST_LISTED: usize = 20;
     let completes =
         || known.iter().copied().find(|known| word.len() > 3 && (known.contains(word) || word.contains(known)));
     match nearest(word, known.iter().copied()).or_else(completes) {
         Some(near) => format!("Did you mean `{near}`?"),
-        None if known.len() > 12 => "Run `mcpolicy explain` for the list.".to_owned(),
-        None => format!("The choices are {}.", quoted(known, 12)),
+        None if known.len() > MOST_LISTED => "Run `mcpolicy explain` for the list.".to_owned(),
+        None => format!("The choices are {}.", quoted(known, MOST_LISTED)),
     }
 }
 

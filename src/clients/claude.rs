@@ -31,8 +31,16 @@ pub static CLAUDE: Client = Client {
             ..SETTINGS
         },
         FileSpec { project: Some(".claude/settings.local.json"), ..SETTINGS },
-        FileSpec { project: Some(".claude/mcp.json"), user: Some(UserPath::same(".claude/mcp.json")), ..STRAY },
-        FileSpec { project: Some(".claude/.mcp.json"), user: Some(UserPath::same(".claude/.mcp.json")), ..STRAY },
+        FileSpec {
+            project: Some(".claude/mcp.json"),
+            user: Some(UserPath::same(".claude/mcp.json")),
+            ..FileSpec::STRAY
+        },
+        FileSpec {
+            project: Some(".claude/.mcp.json"),
+            user: Some(UserPath::same(".claude/.mcp.json")),
+            ..FileSpec::STRAY
+        },
     ],
     schema: Schema {
         stdio: &[Key("command", Text), Key("args", Texts), Key("env", TextMap)],
@@ -69,7 +77,6 @@ const OAUTH: &[Key] = &[
 const STRICT: Tolerance = Tolerance { bom: Leniency::Accepted, ..Tolerance::NONE };
 const SETTINGS: FileSpec =
     FileSpec { role: FileRole::Settings, is_mixed: true, tolerates: STRICT, read: read_settings, ..FileSpec::USUAL };
-const STRAY: FileSpec = FileSpec { role: FileRole::Stray, ..FileSpec::USUAL };
 
 fn read_project(root: &Node, contents: &mut Contents) {
     contents.add_servers(&CLAUDE, root.members_at("mcpServers"));

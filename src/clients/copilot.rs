@@ -2,9 +2,7 @@
 
 use super::schema::Shape::{Any, Text, TextMap, Texts};
 use super::schema::{COUNT, FLAG};
-use super::{
-    Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, Switch, SwitchKind, Tolerance, UserPath, entry,
-};
+use super::{Client, Contents, FileRole, FileSpec, Key, Runtime, Schema, Switch, SwitchKind, Tolerance, UserPath};
 use crate::syntax::Node;
 use crate::values::template::Form;
 
@@ -25,7 +23,6 @@ pub static COPILOT: Client = Client {
             read,
             ..FileSpec::USUAL
         },
-        FileSpec { user: Some(UserPath::same(".copilot/mcp.json")), role: FileRole::Stray, ..FileSpec::USUAL },
         FileSpec {
             project: Some(".github/copilot/settings.json"),
             user: Some(UserPath::same(".copilot/settings.json")),
@@ -57,12 +54,5 @@ pub static COPILOT: Client = Client {
 };
 
 fn read(root: &Node, contents: &mut Contents) {
-    contents.add_for_other_readers(&COPILOT, root.members_at("servers"));
-    match root.get("mcpServers") {
-        Some(servers) => contents.add_servers(&COPILOT, servers.members()),
-        None => {
-            let bare = root.members().iter().filter(|member| entry::looks_like_server(&member.value));
-            contents.servers.extend(bare.map(|member| entry::read(&COPILOT, &member.key, &member.value)));
-        }
-    }
+    contents.add_with_optional_wrapper(&COPILOT, root);
 }

@@ -127,8 +127,6 @@ const CLOUD: Runtime = Runtime {
     ..Runtime::USUAL
 };
 
-pub(super) const STRAY: FileSpec = FileSpec { role: FileRole::Stray, ..FileSpec::USUAL };
-
 const AUTH: &[Key] =
     &[Key("CLIENT_ID", Text), Key("CLIENT_SECRET", Text), Key("scopes", Texts), Key("redirectUris", Texts)];
 

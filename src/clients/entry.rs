@@ -16,6 +16,18 @@ impl Contents {
         if self.servers.is_empty() { self.servers = servers } else { self.servers.extend(servers) }
     }
 
+    /// For a file that may hold its entries with or without `mcpServers` around them.
+    pub(super) fn add_with_optional_wrapper(&mut self, client: &Client, root: &Node) {
+        self.add_for_other_readers(client, root.members_at("servers"));
+        match root.get("mcpServers") {
+            Some(servers) => self.add_servers(client, servers.members()),
+            None => {
+                let bare = root.members().iter().filter(|member| looks_like_server(&member.value));
+                self.servers.extend(bare.map(|member| read(client, &member.key, &member.value)));
+            }
+        }
+    }
+
     /// Entries in a place where this client does not look, but another reader of the file does.
     pub(super) fn add_for_other_readers(&mut self, client: &Client, entries: &[Member]) {
         for member in entries.iter().filter(|member| looks_like_server(&member.value)) {
@@ -49,8 +61,7 @@ pub(super) fn read(client: &Client, name: &Text, entry: &Node) -> Server {
         entry.get(key).filter(|_| (if is_remote { schema.remote } else { schema.stdio }).iter().any(|k| k.0 == key))
     };
     let settings = |keys: &[&'static str]| {
-        let members = keys.iter().filter_map(|key| used(key)).flat_map(Node::members);
-        members.filter_map(|member| Some(Setting { name: member.key.clone(), value: member.value.scalar()? })).collect()
+        keys.iter().filter_map(|key| used(key)).flat_map(|map| Setting::all_in(map.members())).collect()
     };
     let mut server = Server {
         name: name.clone(),

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::plugin::{self, PluginPart};
-use super::{CLIENTS, CURSOR, Client, Switch, cursor, others};
+use super::{CLIENTS, CURSOR, Client, Switch, others};
 use crate::model::{Approval, Server, Setting};
 use crate::syntax::{Format, Node};
 
@@ -110,6 +110,7 @@ impl Tolerance {
 }
 
 impl FileSpec {
+    pub(super) const STRAY: Self = Self { role: FileRole::Stray, ..Self::USUAL };
     pub(super) const USUAL: Self = Self {
         project: None,
         also_in_project: &[],
@@ -153,7 +154,7 @@ pub struct FileKind {
 
 impl FileKind {
     /// Any other JSON file under `.cursor/`.
-    pub const STRAY: Self = Self { client: &CURSOR, spec: &cursor::STRAY };
+    pub const STRAY: Self = Self { client: &CURSOR, spec: &FileSpec::STRAY };
 
     pub fn all() -> impl Iterator<Item = Self> {
         let dialects = plugin::FORMATS.iter().chain(&others::UNLISTED).filter(|client| !CLIENTS.contains(client));

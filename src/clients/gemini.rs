@@ -159,5 +159,5 @@ fn read(root: &Node, contents: &mut Contents) {
 
 fn read_enablement(root: &Node, contents: &mut Contents) {
     let off = root.members().iter().filter(|member| member.value.get("enabled").is_some_and(|it| it.is(false)));
-    contents.switches.push(Switch::of_names(SwitchKind::TurnsOff, off.map(|member| &member.key)));
+    contents.switches.push(Switch::of_names(SwitchKind::TurnsOffByLowerCase, off.map(|member| &member.key)));
 }

@@ -109,7 +109,7 @@ fn inside(keys: &'static [Key], path: &[String]) -> &'static [Key] {
 }
 
 impl Word {
-    /// The description goes before the table.
+    /// The shape in the client's description overrides the row in `keys.tsv`.
     fn fit(&mut self, shape: &Shape) {
         match shape {
             Shape::Text => self.holds = Holds::Text,

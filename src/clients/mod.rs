@@ -119,7 +119,8 @@ impl Client {
 
     /// Whether `probe` can start its servers as it would. A plugin's need variables that only the client has.
     pub fn is_probed(&self) -> bool {
-        Self::named(self.id) == Some(self) && self.files.iter().all(|file| file.variables.is_empty())
+        Self::named(self.id) == Some(self)
+            && self.files.iter().all(|file| file.is_modelled && file.variables.is_empty())
     }
 
     pub fn ids() -> Vec<&'static str> {

@@ -275,7 +275,6 @@ fn read_zed(root: &Node, contents: &mut Contents) {
         };
         let launch = Launch::new(path.clone(), command.texts_at("args").cloned().collect(), false);
         server.transport = Some(Transport::Stdio(Box::new(launch)));
-        let setting = |member: &Member| Some(Setting { name: member.key.clone(), value: member.value.scalar()? });
-        server.env.extend(command.members_at("env").iter().filter_map(setting));
+        server.env.extend(Setting::all_in(command.members_at("env")));
     }
 }

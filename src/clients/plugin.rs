@@ -7,7 +7,7 @@ use super::claude::CLAUDE;
 use super::gemini::GEMINI;
 use super::others::{self, LIGHT};
 use super::schema::Shape::{Any, Text, TextMap, Texts};
-use super::{CURSOR, Client, Contents, FileKind, FileSpec, Key, Leniency, Runtime, Schema, Tolerance, UserPath, entry};
+use super::{CURSOR, Client, Contents, FileKind, FileSpec, Key, Leniency, Runtime, Schema, Tolerance, UserPath};
 use crate::model::{Defect, Server, Surfaces};
 use crate::syntax::{self, Node};
 use crate::values::path;
@@ -49,7 +49,7 @@ static CLAUDE_PLUGIN: Client = Client {
         FileSpec { project: Some(".claude-plugin/marketplace.json"), ..claude_file(MARKETPLACE) },
         FileSpec {
             read: |root, contents| {
-                add_file(&CLAUDE_PLUGIN, root, contents);
+                contents.add_with_optional_wrapper(&CLAUDE_PLUGIN, root);
                 set_aside_unconfigured(contents);
             },
             ..claude_file(servers(&[".mcp.json"]))
@@ -81,7 +81,7 @@ static CURSOR_PLUGIN: Client = Client {
         FileSpec { project: Some(".cursor-plugin/marketplace.json"), ..cursor_file(MARKETPLACE) },
         FileSpec {
             also_in_home: &[".cursor/plugins/local/*/mcp.json", ".cursor/plugins/local/*/.mcp.json"],
-            read: |root, contents| add_file(&CURSOR_PLUGIN, root, contents),
+            read: |root, contents| contents.add_with_optional_wrapper(&CURSOR_PLUGIN, root),
             ..cursor_file(servers(&[".mcp.json", "mcp.json"]))
         },
         FileSpec { also_in_home: &[".cursor/plugins/local/*/.cursor-plugin/plugin.json"], ..cursor_file(MANIFEST) },
@@ -128,7 +128,6 @@ static GEMINI_EXTENSION: Client = Client {
     // A relative path would lead into the user's project, and not into the extension.
     starts_in_project: false,
     shared_env_files: |_| &[],
-    merges_entries: false,
     ..GEMINI
 };
 
@@ -205,8 +204,10 @@ static COPILOT_PLUGIN: Client = others::light!(
 /// Many programs that have nothing to do with agents use this name too.
 pub const BARE_MANIFEST: &str = "plugin.json";
 
-const LIGHT_SERVERS: FileSpec =
-    FileSpec { read: |root, contents| add_file(&others::ANY, root, contents), ..light_file(servers(&[".mcp.json"])) };
+const LIGHT_SERVERS: FileSpec = FileSpec {
+    read: |root, contents| contents.add_with_optional_wrapper(&others::ANY, root),
+    ..light_file(servers(&[".mcp.json"]))
+};
 
 const fn light_file(spec: FileSpec) -> FileSpec {
     let read = |root: &Node, contents: &mut Contents| add_inline(&others::ANY, root, contents);
@@ -291,17 +292,5 @@ pub fn is_bundle(written: &str) -> bool {
 fn add_inline(client: &Client, root: &Node, contents: &mut Contents) {
     for map in manifests_in(root).flat_map(declared_in) {
         contents.add_servers(client, map.get(KEY).unwrap_or(map).members());
-    }
-}
-
-/// The `mcpServers` wrapper is optional.
-fn add_file(client: &Client, root: &Node, contents: &mut Contents) {
-    contents.add_for_other_readers(client, root.members_at("servers"));
-    match root.get(KEY) {
-        Some(servers) => contents.add_servers(client, servers.members()),
-        None => {
-            let bare = root.members().iter().filter(|member| entry::looks_like_server(&member.value));
-            contents.servers.extend(bare.map(|member| entry::read(client, &member.key, &member.value)));
-        }
     }
 }

@@ -29,7 +29,7 @@ pub struct Runtime {
     pub loads_env_file: bool,
     /// It takes each line of that file by itself, where others read it as dotenv does.
     pub reads_env_file_by_line: bool,
-    /// Also whether it can run `mcp-remote`.
+    /// Whether it supports the SSE transport, and can run `mcp-remote`.
     pub speaks_sse: bool,
     /// Whether it gets through to an SSE address, given the entry's `type`.
     pub opens_sse: fn(Option<&str>) -> bool,
@@ -40,7 +40,7 @@ pub struct Runtime {
     pub checks_type: bool,
     /// One invalid entry discards every server in the file.
     pub drops_whole_file: bool,
-    /// An entry that is `null` does, even where others do not.
+    /// An entry that is `null` discards every server in the file, even without `drops_whole_file`.
     pub fails_on_null_entry: bool,
 }
 

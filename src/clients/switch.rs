@@ -19,6 +19,8 @@ pub struct Switch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SwitchKind {
     TurnsOff,
+    /// The client looks for each server's name in lower case.
+    TurnsOffByLowerCase,
     /// It spares the user's own servers.
     TurnsOffInProject,
     /// Every server that it does not list is off.

@@ -1,4 +1,4 @@
-//! Why a command could not do its job: exit status 2.
+//! An `Error`, with the mistakes in a file that caused it.
 
 use crate::base::Error;
 use crate::lint::{Finding, Rule};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use crate::analysis::discovery::Workspace;
+use crate::analysis::discovery::{Site, Workspace};
 use crate::analysis::{PolicyFiles, read_advisories};
 use crate::base::Error;
 use crate::lint::UserFiles;
@@ -69,6 +69,24 @@ impl Sources {
 
     pub fn discover(&self, paths: &[PathBuf], user_files: UserFiles) -> Result<Workspace, Error> {
         Workspace::discover(paths, &self.origin(), self.system()?, user_files != UserFiles::Ignore)
+    }
+
+    /// The workspace, narrowed to the one project that is meant among those that count, and that project's folder.
+    pub fn one_project(
+        path: Option<&PathBuf>,
+        home: Option<&PathBuf>,
+        user_files: UserFiles,
+        counts: impl Fn(&Site) -> bool,
+    ) -> Result<(Workspace, PathBuf), Error> {
+        let sources = Self { home: home.cloned(), ..Self::default() };
+        let mut workspace = sources.discover(path.cloned().as_slice(), user_files)?;
+        if !workspace.named.is_empty() {
+            return Err(Error::new("this command takes a project's folder, and not one of its files"));
+        }
+        let start = path.and(workspace.folders.first()).unwrap_or(&workspace.system.cwd);
+        let folder = workspace.project_around(start, counts)?;
+        workspace.sites.retain(|site| site.root == folder);
+        Ok((workspace, folder))
     }
 }
 

@@ -20,7 +20,7 @@ mod withhold;
 
 pub use check::{Check, UserFiles};
 use context::{FileContext, PolicyContext, ServerContext};
-pub use finding::{Finding, Label};
+pub use finding::Finding;
 pub use fix::{Fix, Safety};
 use probed::VisitContext;
 pub use probed::check_probed;

@@ -28,6 +28,7 @@ pub struct Report {
     /// The repository's root, if there is just one.
     pub root: Option<PathBuf>,
     pub home: Option<PathBuf>,
+    pub cwd: PathBuf,
     pub(super) unwanted: Vec<Unwanted>,
     pub(super) used_exceptions: HashSet<ExceptionId>,
     /// Projects that have no policy of their own.
@@ -69,7 +70,12 @@ impl Report {
     pub fn about(workspace: &Workspace) -> Self {
         let outermost = workspace.sites.first().map(|site| &site.tree).filter(|tree| tree.is_repository);
         let root = outermost.filter(|outer| workspace.sites.iter().all(|site| site.root.starts_with(&outer.root)));
-        Self { root: root.map(|tree| tree.root.clone()), home: workspace.system.home.clone(), ..Self::default() }
+        Self {
+            root: root.map(|tree| tree.root.clone()),
+            home: workspace.system.home.clone(),
+            cwd: workspace.system.cwd.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn joined(mut self, part: Self) -> Self {

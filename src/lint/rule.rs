@@ -136,7 +136,7 @@ impl Rule {
         self.policy.is_some()
     }
 
-    /// The command that reports it.
+    /// The command that reports it, for the index of rules.
     pub fn command(&self) -> &'static str {
         match self.machine {
             _ if self.is_static() => "check",

@@ -54,7 +54,7 @@ impl Check<'_> {
             let (charge, occasion) = (finding.charge(), project.occasion(&finding.at.source.path));
             report.used_exceptions.extend(policies.exceptions(charge, occasion).map(ExceptionId::of));
             let Some(severity) = policies.severity(charge, occasion) else {
-                report.waived += 1;
+                report.waived += usize::from(policies.exceptions(charge, occasion).next().is_some());
                 return false;
             };
             finding.severity = severity;

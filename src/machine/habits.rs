@@ -7,16 +7,13 @@ use crate::model::machine::Consent;
 pub struct Habits {
     /// It is often started from the desktop, and so without a shell's PATH.
     pub is_desktop_app: bool,
-    /// It loads the project's `.env` into its own environment.
-    pub reads_dotenv: bool,
     /// It leaves the logs and the tool cache that `cursor` reads.
     pub has_history: bool,
     pub consent: fn(&Question) -> Consent,
 }
 
 impl Habits {
-    const USUAL: Self =
-        Self { is_desktop_app: false, reads_dotenv: false, has_history: false, consent: |_| Consent::Unknown };
+    const USUAL: Self = Self { is_desktop_app: false, has_history: false, consent: |_| Consent::Unknown };
 
     pub fn of(runtime: &Runtime) -> Self {
         match runtime.id {
@@ -25,7 +22,7 @@ impl Habits {
             "claude" => Self { consent: claude::consent, ..Self::USUAL },
             "codex" => Self { consent: codex::consent, ..Self::USUAL },
             "copilot" => Self { consent: copilot::consent, ..Self::USUAL },
-            "gemini" => Self { reads_dotenv: true, consent: gemini::consent, ..Self::USUAL },
+            "gemini" => Self { consent: gemini::consent, ..Self::USUAL },
             "vscode" => Self { is_desktop_app: true, ..Self::USUAL },
             _ => Self::USUAL,
         }

@@ -1,4 +1,4 @@
-//! The one way in to the machine's files and variables. It never opens a token store.
+//! Reads the state that clients keep on the machine, and notes what it could not read. It never opens a token store.
 
 use std::cell::RefCell;
 use std::fs::{self, File};
@@ -76,10 +76,7 @@ impl<'h> Host<'h> {
 
     /// The checkout that this one is a worktree of.
     pub fn main_checkout(&self) -> Option<PathBuf> {
-        let link = Some(self.root().join(".git")).filter(|link| link.is_file())?;
-        let own = self.root().join(self.text(&link)?.strip_prefix("gitdir:")?.trim());
-        let common = dunce::canonicalize(own.join(self.text(&own.join("commondir"))?.trim())).ok()?;
-        common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
+        system::main_checkout(self.root())
     }
 
     pub fn in_home(&self, path: &str) -> PathBuf {
@@ -104,9 +101,9 @@ impl<'h> Host<'h> {
 
     /// `text` with `~` for the home folder, which spells out the user's name.
     pub fn without_home(&self, text: &str) -> String {
-        system::spellings_of_home(self.home).iter().fold(text.to_owned(), |text, home| {
-            text.replace(&format!("{home}/"), "~/").replace(&format!("{home}\\"), "~\\")
-        })
+        let mut text = text.to_owned();
+        system::HomeSpellings::of(self.home).hide_in(&mut text);
+        text
     }
 
     /// The names and paths in a folder, in order. An absent one has none.

@@ -1,6 +1,6 @@
 //! Looks at a developer's machine, and records what it shows of each server. The rules then judge that record.
 //!
-//! It starts nothing and writes nothing. Every file is read through `host`, which keeps token stores closed.
+//! It starts nothing, writes nothing, and never opens a token store.
 
 mod consent;
 mod cursor;
@@ -95,12 +95,14 @@ impl Examiner<'_> {
         // A plugin's variables and approvals are set as it is installed, and its paths start from its own folder.
         let is_plugins = decided.file.kind.spec.plugin.is_some();
         if !is_plugins {
-            evidence.unset = self.definitions.unset(host, server, runtime, habits.reads_dotenv);
+            evidence.unset =
+                self.definitions.unset(host, server, runtime, |name| project.client_sets(decided.file, name));
             evidence.consent =
                 (habits.consent)(&Question { host, runtime, server, is_users, installed: self.installed });
         }
         let Some(transport) = &server.transport else { return evidence };
-        let situation = Situation { client, runtime, project: host.folder, home: Some(host.home), is_users };
+        let situation =
+            Situation { owner: project, file: decided.file, runtime, project: host.folder, home: Some(host.home) };
         let mut invocation = Invocation::new(server, transport, situation);
         invocation.redactor.add_credentials_of(&self.credentials);
         let redactor = &invocation.redactor;

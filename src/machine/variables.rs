@@ -9,6 +9,7 @@ use crate::model::launch::Role;
 use crate::model::machine::{Hint, Unset};
 use crate::model::observed::Redactor;
 use crate::model::{Field, Server};
+use crate::probe::EXPORTED;
 use crate::secrets;
 use crate::syntax::{Text, env_file};
 use crate::system;
@@ -39,23 +40,24 @@ impl Definitions {
         for (name, value) in self.env_files.iter().chain(&self.profiles).flat_map(|(_, it)| env_file::assignments(it)) {
             redactor.add_if_credential(name, value);
         }
-        for (name, value) in env::vars_os() {
-            redactor.add_if_credential(&name.to_string_lossy(), &value.to_string_lossy());
-        }
+        redactor.add_credentials_of(&EXPORTED);
         redactor
     }
 
-    /// `reads_dotenv` is for a client that loads the project's `.env` into its own environment.
-    pub fn unset(&self, host: &Host, server: &Server, runtime: &Runtime, reads_dotenv: bool) -> Vec<Unset> {
+    /// `is_clients` says whether the client sets a variable for itself.
+    pub fn unset(
+        &self,
+        host: &Host,
+        server: &Server,
+        runtime: &Runtime,
+        is_clients: impl Fn(&str) -> bool,
+    ) -> Vec<Unset> {
         let mut unset = Vec::<Unset>::new();
         for name in references(server, runtime).chain(named(server)) {
             let value = env::var_os(name.raw());
-            if value.as_ref().is_some_and(|value| !value.is_empty()) || unset.iter().any(|it| it.name == *name.raw()) {
-                continue;
-            }
-            let hint = self.hint(host, server, name.raw());
-            if !(reads_dotenv && matches!(&hint, Some(Hint::EnvFile(file)) if file.ends_with(ENV_FILES[0]))) {
-                unset.push(Unset { name, is_empty: value.is_some(), hint });
+            let is_set = value.as_ref().is_some_and(|value| !value.is_empty()) || is_clients(name.raw());
+            if !is_set && !unset.iter().any(|it| it.name == *name.raw()) {
+                unset.push(Unset { hint: self.hint(host, server, name.raw()), name, is_empty: value.is_some() });
             }
         }
         unset
@@ -89,7 +91,7 @@ fn references<'s>(server: &'s Server, runtime: &'s Runtime) -> impl Iterator<Ite
             let is_for_the_program = matches!(field, Field::Command | Field::Argument)
                 && (is_given(server, &name) || server.launch().is_some_and(|launch| launch.is_code(name.span())));
             let is_needed = match variable.form {
-                Form::Env => true,
+                Form::Env | Form::BareEnv => true,
                 Form::Braced | Form::Dollar => !is_for_the_program,
                 Form::Percent => cfg!(windows) && !is_for_the_program,
                 _ => false,
@@ -106,9 +108,7 @@ fn named(server: &Server) -> impl Iterator<Item = Text> {
     // Many of those that are merely passed on are optional. A credential seldom is.
     let passed_on = flags.filter_map(|flag| flag.value.as_ref()).chain(&server.forwarded);
     let passed_on = passed_on.filter(|name| secrets::is_credential_name(name.raw()) && !is_given(server, name));
-    let in_headers = server.entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
-    let names = passed_on.chain(in_headers).chain(server.entry.text_at("bearer_token_env_var"));
-    names.filter(|name| template::is_name(name.raw())).cloned()
+    passed_on.chain(server.header_variables()).filter(|name| template::is_name(name.raw())).cloned()
 }
 
 fn is_given(server: &Server, name: &Text) -> bool {

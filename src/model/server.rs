@@ -70,6 +70,13 @@ pub struct Setting {
     pub value: Text,
 }
 
+impl Setting {
+    /// The members that hold a string, a number or a boolean.
+    pub fn all_in(members: &[Member]) -> impl Iterator<Item = Self> {
+        members.iter().filter_map(|member| Some(Self { name: member.key.clone(), value: member.value.scalar()? }))
+    }
+}
+
 /// What is known of a server's `envFile`.
 #[derive(Clone)]
 pub enum EnvFile {
@@ -166,6 +173,12 @@ impl Server {
     /// Variables, headers and OAuth settings.
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
         self.env.iter().chain(&self.headers).chain(&self.oauth)
+    }
+
+    /// The variables that Codex's keys name, and whose values it sends in headers.
+    pub fn header_variables(&self) -> impl Iterator<Item = &Text> {
+        let in_headers = self.entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
+        self.entry.text_at("bearer_token_env_var").into_iter().chain(in_headers)
     }
 
     /// The `args` of an entry that leaves its command to another of its name.

@@ -5,6 +5,8 @@
 
 use std::sync::LazyLock;
 
+use super::tsv;
+
 /// What a line says of the attempt that it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -38,15 +40,14 @@ const NAME: &str = "{}";
 
 static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     let mut signatures = Vec::<Signature>::new();
-    for row in TABLE.lines().skip(1) {
+    for row in tsv::rows(TABLE) {
         signatures.extend(parse_row(row, signatures.last()));
     }
     signatures
 });
 
-fn parse_row(row: &'static str, above: Option<&Signature>) -> Option<Signature> {
-    let cells: Vec<_> = row.split('\t').collect();
-    let [pattern, role, meaning, cure, _source] = cells[..] else { return None };
+fn parse_row(row: tsv::Row<4>, above: Option<&Signature>) -> Option<Signature> {
+    let [pattern, role, meaning, cure] = row.map(Option::unwrap_or_default);
     let role = match role {
         "explains" => Role::Explains,
         "fails" => Role::Fails,

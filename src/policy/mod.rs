@@ -80,7 +80,7 @@ pub struct Expiry {
 
 /// The lines that except a rule for one server.
 pub fn exception_template(rule: &str, server: &str) -> String {
-    format!("[[exceptions]]\nrule = \"{rule}\"\nserver = {}\nreason = \"...\"\n", serde_json::Value::from(server))
+    format!("[[exceptions]]\nrule = \"{rule}\"\nserver = {}\nreason = \"...\"\n", crate::syntax::edit::quote(server))
 }
 
 impl Policy {

@@ -159,7 +159,7 @@ impl UrlPattern {
             && wide.path.as_ref().is_none_or(covers_path)
     }
 
-    /// Whether some host that a stranger could own matches.
+    /// Whether the entry's host part matches `host`.
     pub fn admits_host(&self, host: &str) -> bool {
         self.parts.as_ref().is_some_and(|parts| parts.host.matches(host))
     }

@@ -1,13 +1,15 @@
 //! What one runtime makes of an entry: the command, folder and environment, or the address and headers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::analysis::discovery::Scope;
+use crate::analysis::{ConfigFile, Project};
 use crate::base::{encoding, error};
-use crate::clients::{Client, Runtime};
+use crate::clients::Runtime;
 use crate::model::observed::{Address, Destination, Header, Invocation, Program, Redactor, describe};
 use crate::model::{Field, Launch, Remote, Server, Setting, Transport, launch};
 use crate::secrets;
@@ -16,7 +18,7 @@ use crate::system;
 use crate::values::template::{self, Form, Variable};
 
 /// The credentials in this process's environment, which are the same for every server.
-static EXPORTED: LazyLock<Redactor> = LazyLock::new(|| {
+pub static EXPORTED: LazyLock<Redactor> = LazyLock::new(|| {
     let mut redactor = Redactor::default();
     for (name, value) in env::vars_os() {
         redactor.add_if_credential(&canonical(name).to_string_lossy(), &value.to_string_lossy());
@@ -27,12 +29,13 @@ static EXPORTED: LazyLock<Redactor> = LazyLock::new(|| {
 /// Where an entry is used.
 #[derive(Clone, Copy)]
 pub struct Situation<'s> {
-    pub client: &'static Client,
+    /// The project or the user's files that `file` belongs to.
+    pub owner: &'s Project,
+    pub file: &'s ConfigFile,
     pub runtime: &'static Runtime,
+    /// The folder that the client has open.
     pub project: &'s Path,
     pub home: Option<&'s Path>,
-    /// The entry is in the user's file.
-    pub is_users: bool,
 }
 
 struct Builder<'s> {
@@ -47,37 +50,37 @@ struct Builder<'s> {
 
 impl Invocation {
     pub fn new(server: &Server, transport: &Transport, situation: Situation) -> Self {
-        Self::with_shared_env_file(server, transport, situation, None)
-    }
-
-    /// `shared` is an env file that the client loads for itself, and so for all of its servers.
-    pub fn with_shared_env_file(
-        server: &Server,
-        transport: &Transport,
-        situation: Situation,
-        shared: Option<&Path>,
-    ) -> Self {
         let (ambient, redactor, unset, from_env_file, caveats) = Default::default();
         let mut builder = Builder { situation, ambient, redactor, unset, from_env_file, caveats };
-        if let Some(Ok(text)) = shared.map(read_text) {
+        if let Some(Ok(text)) = situation.owner.shared_env_file(situation.file).as_deref().map(read_text) {
             builder.ambient = builder.variables_in(&text);
         }
         builder.ambient.extend(env::vars_os().map(|(name, value)| (canonical(name), value)));
+        let from_users_settings = builder.shared_settings(Scope::User);
+        builder.ambient.extend(from_users_settings);
         server.values().for_each(|(_, value)| builder.redactor.add_secrets_of(value));
         let destination = match transport {
             Transport::Stdio(launch) => Destination::Program(builder.program(server, launch)),
             Transport::Remote(remote) => Destination::Address(builder.address(server, remote)),
         };
-        let Builder { redactor, unset, from_env_file, caveats, .. } = builder;
-        Self { surface: situation.runtime.surfaces, destination, redactor, unset, from_env_file, caveats }
+        let Builder { ambient, redactor, unset, from_env_file, caveats, .. } = builder;
+        let withheld = match &destination {
+            Destination::Program(program) => {
+                let known = ambient.into_keys().chain(from_env_file.iter().map(OsString::from));
+                let lacking: BTreeSet<_> = known.filter(|name| !program.env.contains_key(name)).collect();
+                lacking.into_iter().filter_map(|name| name.into_string().ok()).collect()
+            }
+            Destination::Address(_) => Vec::new(),
+        };
+        Self { surface: situation.runtime.surfaces, destination, redactor, unset, from_env_file, withheld, caveats }
     }
 }
 
 impl Builder<'_> {
     fn program(&mut self, server: &Server, launch: &Launch) -> Program {
-        let Situation { client, runtime, project, home, is_users } = self.situation;
-        let start = home.filter(|_| is_users && runtime.starts_user_servers_at_home).unwrap_or(project);
-        let words = launch::words(&launch.command, &launch.args, client.splits_command);
+        let Situation { owner, file, runtime, project, home } = self.situation;
+        let start = home.filter(|_| owner.is_users() && runtime.starts_user_servers_at_home).unwrap_or(project);
+        let words = launch::words(&launch.command, &launch.args, file.client().splits_command);
         let mut words =
             words.iter().map(|word| self.expand_path(word, Field::Argument, start)).collect::<Vec<_>>().into_iter();
         let folder = match &server.cwd {
@@ -103,6 +106,7 @@ impl Builder<'_> {
         };
         let mut environment = self.ambient.clone();
         environment.retain(|name, _| is_passed(&name.to_string_lossy()));
+        environment.extend(self.shared_settings(Scope::Project));
         // A server can also find a credential that it was not given, in a shell's profile for one.
         self.redactor.add_credentials_of(&EXPORTED);
         for name in &server.forwarded {
@@ -123,6 +127,16 @@ impl Builder<'_> {
         environment
     }
 
+    fn shared_settings(&mut self, scope: Scope) -> Vec<(OsString, OsString)> {
+        let Situation { owner, file, .. } = self.situation;
+        let take = |Setting { name, value }: &Setting| {
+            self.redactor.add_secrets_of(value);
+            self.redactor.add_if_credential(name.raw(), value.raw());
+            (canonical(name.raw().into()), value.raw().into())
+        };
+        owner.shared_settings(file.client(), scope).map(take).collect()
+    }
+
     fn read_env_file(&self, file: &Text, start: &Path) -> Result<String, String> {
         let written = template::expand(file.raw(), |variable| self.value_of(variable));
         read_text(&start.join(self.anchored(written, start)))
@@ -138,7 +152,7 @@ impl Builder<'_> {
     }
 
     fn address(&mut self, server: &Server, remote: &Remote) -> Address {
-        let Situation { client, runtime, project, .. } = self.situation;
+        let Situation { file, runtime, project, .. } = self.situation;
         let mut headers = Vec::new();
         for Setting { name, value } in &server.headers {
             let value = self.expand(value, Field::Header(name));
@@ -146,7 +160,7 @@ impl Builder<'_> {
             headers.push((name.raw().to_owned(), value));
         }
         headers.extend(self.headers_from_variables(server));
-        if let Some(helper) = client.schema.helper_keys.iter().find(|key| server.entry.get(key).is_some()) {
+        if let Some(helper) = file.client().schema.helper_keys.iter().find(|key| server.entry.get(key).is_some()) {
             self.caveats.push(format!("its `{helper}` was not run, so the headers that it makes were not sent"));
         }
         let bundle = server.entry.get("tls").and_then(|tls| tls.text_at("caBundle"));
@@ -163,7 +177,7 @@ impl Builder<'_> {
 
     /// A client with no `${...}` has keys that name the variable behind a header.
     fn headers_from_variables(&mut self, server: &Server) -> Vec<Header> {
-        if self.situation.client.reference_prefix.is_some() {
+        if self.situation.file.client().reference_prefix.is_some() {
             return Vec::new();
         }
         let token = server.entry.text_at("bearer_token_env_var").and_then(|name| self.given(name.raw()));
@@ -193,7 +207,7 @@ impl Builder<'_> {
     fn expand_path(&mut self, text: &Text, field: Field, start: &Path) -> String {
         let expanded = self.expand(text, field);
         // A client that makes words of a command line also makes paths of them.
-        if self.situation.client.splits_command { self.anchored(expanded, start) } else { expanded }
+        if self.situation.file.client().splits_command { self.anchored(expanded, start) } else { expanded }
     }
 
     /// Makes a leading `~/` or `./`, or a lone `.`, absolute.
@@ -229,6 +243,9 @@ impl Builder<'_> {
                         format!("the probe cannot ask for `{written}`, and passed it as written"),
                     );
                 }
+                None if variable.form == Form::File => {
+                    add_once(&mut self.caveats, format!("the file of `{written}` could not be read"));
+                }
                 None if (runtime.unset_is_empty)(field) => {
                     add_once(&mut self.caveats, format!("`{written}` is not set, so it is empty"));
                     return Some(String::new());
@@ -241,14 +258,19 @@ impl Builder<'_> {
     }
 
     fn value_of(&self, variable: &Variable) -> Option<String> {
-        let Situation { client, runtime, project, home, .. } = self.situation;
+        let Situation { file, runtime, project, home, .. } = self.situation;
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         match variable.form {
-            form if !client.expands(form) => None,
+            form if !file.client().expands(form) => None,
             Form::Workspace => Some(shown(project)),
             Form::WorkspaceName => project.file_name().map(|name| shown(name.as_ref())),
             Form::Home => home.map(shown),
             Form::Separator => Some(MAIN_SEPARATOR_STR.to_owned()),
+            Form::File => {
+                let folder = file.source().path.parent()?;
+                let text = read_text(&folder.join(self.anchored(variable.name.to_owned(), folder))).ok()?;
+                Some(text.trim().to_owned())
+            }
             form if !(runtime.expands)(form) || form == Form::Input => None,
             _ => self.variable(variable.name).or_else(|| variable.default.map(str::to_owned)),
         }

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use crate::base::Error;
 use crate::model::observed::{Difference, Options, Planned, Probed, Survey, Visit};
-pub use invocation::Situation;
+pub use invocation::{EXPORTED, Situation};
 use wire::process::Supervisor;
 
 /// Servers mostly wait, so this is a limit on memory and not on cores.

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::invocation::Situation;
+use crate::analysis::discovery::Scope;
 use crate::analysis::{ConfigFile, Decided, Obstacle, Project, State, Unread};
 use crate::base::{Error, prose, safe};
 use crate::clients::Client;
 use crate::model::lock;
 use crate::model::observed::{Call, Invocation, Planned, describe};
-use crate::model::{Server, Surfaces, Transport};
+use crate::model::{Server, Setting, Surfaces, Transport};
 
 pub struct Plan {
     pub client: &'static Client,
@@ -49,8 +50,7 @@ impl Plan {
                     format!("{}, so the probe does not use it; `mcpolicy check` says more", obstacle.describe());
                 plan.unusable.push(Unread { path: file.source().name.clone(), reason });
             } else {
-                let situation =
-                    |runtime| Situation { client, runtime, project: folder, home, is_users: project.is_users() };
+                let situation = |runtime| Situation { owner: project, file, runtime, project: folder, home };
                 for decided @ Decided { server, decision, .. } in project.decided_in(file) {
                     let running = decided.running();
                     plan.defined.extend((!project.is_users()).then(|| lock::key(server)));
@@ -59,10 +59,7 @@ impl Plan {
                     let Some(transport) = running.transport.as_ref().filter(|_| !is_idle) else { continue };
                     let blocked: Option<Vec<_>> = runtimes().map(|it| decision.client_obstacle(it)).collect();
                     let refusal = decision.refusal().or_else(|| blocked?.pop());
-                    let shared = project.shared_env_file(file);
-                    let invoke = |runtime| {
-                        Invocation::with_shared_env_file(running, transport, situation(runtime), shared.as_deref())
-                    };
+                    let invoke = |runtime| Invocation::new(running, transport, situation(runtime));
                     let permitted = runtimes().filter(|_| refusal.is_none());
                     plan.servers.push(Planned {
                         name: server.name.clone(),
@@ -70,7 +67,7 @@ impl Plan {
                         refusal: refusal.map(Obstacle::describe),
                         lock_key: lock::key(server),
                         entry_hash: lock::entry_hash(server),
-                        description: description(running, transport),
+                        description: description(running, transport, project.shared_settings(client, Scope::Project)),
                         invocations: permitted.map(invoke).collect(),
                     });
                 }
@@ -108,7 +105,7 @@ impl Plan {
             safe::line(&line).into_owned() + "\n"
         });
         let lines = Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())?;
-        let repeats = if self.surfaces.bits().count_ones() > 1 { ", perhaps several times" } else { "" };
+        let repeats = if self.client.runtimes_on(self.surfaces).count() > 1 { ", perhaps several times" } else { "" };
         let who = if self.client.runtimes.len() > 1 { describe(self.surfaces) } else { self.client.name.to_owned() };
         Some(safe::without_commands(format!("To probe as {who} would, mcpolicy runs or contacts{repeats}:\n{lines}")))
     }
@@ -136,12 +133,13 @@ fn unusable(project: &Project, file: &ConfigFile, surfaces: Surfaces) -> Option<
 }
 
 /// Variables and headers are shown too: one can load code, and the other can carry a variable away.
-fn description(server: &Server, transport: &Transport) -> String {
-    let env = server.env.iter().map(|setting| format!("{}={}", setting.name, setting.value));
+fn description<'s>(server: &'s Server, transport: &Transport, shared: impl Iterator<Item = &'s Setting>) -> String {
+    let env = shared
+        .filter(|_| server.launch().is_some())
+        .chain(&server.env)
+        .map(|setting| format!("{}={}", setting.name, setting.value));
     let headers = server.headers.iter().map(|header| format!("{}: {}", header.name, header.value));
-    let forwarded = server.forwarded.iter().chain(server.entry.text_at("bearer_token_env_var"));
-    let in_headers = server.entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
-    let named = forwarded.chain(in_headers).map(|name| format!("your {name}"));
+    let named = server.forwarded.iter().chain(server.header_variables()).map(|name| format!("your {name}"));
     let places = [("cwd", &server.cwd), ("envFile", &server.env_file)];
     let places = places.into_iter().filter_map(|(key, value)| Some(format!("{key} {}", value.as_ref()?)));
     match env.chain(headers).chain(named).chain(places).collect::<Vec<_>>().join(", ") {

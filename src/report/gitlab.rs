@@ -6,6 +6,7 @@ use super::{full_message, summary};
 use crate::base::json;
 use crate::lint::Report;
 use crate::model::Severity;
+use crate::system;
 
 pub fn render(report: &Report) -> String {
     let issue = |name: &str, description: String, fingerprint: &str, severity: &str, path: &str, line: usize| {
@@ -27,7 +28,9 @@ pub fn render(report: &Report) -> String {
         issue(finding.rule.id, full_message(finding), &fingerprint, severity, &path, finding.at.start().line)
     });
     let unread = report.unread.iter().zip(summary::unread_lines(&report.unread));
-    let unread = unread
-        .map(|(unread, line)| issue("unread", line, &format!("unread:{}", unread.path), "blocker", &unread.path, 1));
+    let unread = unread.map(|(unread, line)| {
+        let path = report.path_from_root(&system::join(&report.cwd, &unread.path), &unread.path);
+        issue("unread", line, &format!("unread:{path}"), "blocker", &path, 1)
+    });
     json::to_string(&findings.chain(unread).collect::<Vec<_>>())
 }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use crate::lint::Report;
-use crate::system;
+use crate::system::HomeSpellings;
 
 impl Report {
     /// Only what is said changes. A file's path is from the repository's root, and must stay as it is.
     pub(super) fn without_home(&self) -> Cow<'_, Self> {
-        let Some(spellings) = self.home.as_deref().map(system::spellings_of_home) else { return Cow::Borrowed(self) };
+        let Some(home) = self.home.as_deref().map(HomeSpellings::of) else { return Cow::Borrowed(self) };
         let mut report = self.clone();
         let in_findings = report.findings.iter_mut().flat_map(|finding| {
             let labels = finding.related.iter_mut().map(|label| &mut label.message);
@@ -18,26 +18,8 @@ impl Report {
         let in_changes = changes.flat_map(|it| [Some(&mut it.name), it.before.as_mut(), it.after.as_mut()]).flatten();
         let reasons = report.unread.iter_mut().map(|unread| &mut unread.reason);
         for text in in_findings.chain(in_changes).chain(reasons).chain(&mut report.notices) {
-            for home in &spellings {
-                if text.contains(home) {
-                    *text = with_tilde(text, home);
-                }
-            }
+            home.hide_in(text);
         }
         Cow::Owned(report)
     }
-}
-
-/// Replaces `home` where it is the start of a path, and not where it is a part of some other one.
-fn with_tilde(text: &str, home: &str) -> String {
-    let is_in_name = |character: char| character.is_alphanumeric() || "._-~}".contains(character);
-    let (mut shown, mut next) = (String::new(), 0);
-    for (start, _) in text.match_indices(home) {
-        let end = start + home.len();
-        if !text[..start].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
-            shown.extend([&text[next..start], "~"]);
-            next = end;
-        }
-    }
-    shown + &text[next..]
 }

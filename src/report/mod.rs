@@ -15,6 +15,8 @@ pub mod summary;
 pub mod table;
 pub mod text;
 
+use std::path::Path;
+
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
@@ -54,14 +56,14 @@ impl Report {
 
     /// A file's path from the repository's root, which is what a code host expects.
     fn stable_path(&self, source: &Source) -> String {
-        match self
-            .root
-            .as_ref()
-            .and_then(|root| source.path.strip_prefix(root).ok())
-            .filter(|_| !source.name.starts_with("~/"))
-        {
+        self.path_from_root(&source.path, &source.name)
+    }
+
+    /// `name` stands for a user's file, and for one outside the repository.
+    fn path_from_root(&self, path: &Path, name: &str) -> String {
+        match self.root.as_ref().and_then(|root| path.strip_prefix(root).ok()).filter(|_| !name.starts_with("~/")) {
             Some(path) => path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
-            None => source.name.clone(),
+            None => name.to_owned(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! JSONC, TOML and env files, parsed into one tree of nodes that remember their bytes.
+//! JSONC and TOML, parsed into one tree of nodes that remember their bytes. Also readers of env files and `.npmrc`.
 
 pub mod edit;
 pub mod env_file;

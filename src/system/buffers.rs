@@ -18,10 +18,6 @@ impl Buffers {
         Arc::make_mut(&mut self.0).insert(path, text.into());
     }
 
-    pub fn remove(&mut self, path: &Path) {
-        Arc::make_mut(&mut self.0).remove(path);
-    }
-
     pub(super) fn read(&self, path: &Path) -> Option<Vec<u8>> {
         self.0.get(path).map(|text| text.as_bytes().to_vec())
     }

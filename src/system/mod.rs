@@ -3,6 +3,7 @@
 mod buffers;
 mod folder;
 mod git;
+mod home;
 mod ignore;
 mod index;
 mod repository;
@@ -19,6 +20,8 @@ use jiff::civil::Date;
 use crate::base::error::{self, Error};
 pub use buffers::Buffers;
 pub use folder::{is_token_store, read_file, read_up_to};
+pub use home::HomeSpellings;
+pub use repository::main_checkout;
 pub use tree::{FileType, Origin, Tree};
 
 /// Far above real use: the largest public `mcp.json` that we measured has 5 KB.
@@ -110,18 +113,6 @@ fn shown(path: &Path) -> String {
         name if cfg!(windows) => name.replace('\\', "/"),
         name => name.into_owned(),
     }
-}
-
-/// The ways in which a file or a log writes the home folder. The root has none, since it names nobody.
-pub fn spellings_of_home(home: &Path) -> Vec<String> {
-    let Some(home) = home.to_str().filter(|_| home.parent().is_some()) else { return Vec::new() };
-    // Editors put a drive's letter in lower case.
-    let with_small_drive = home.split_once(':').map(|(drive, rest)| format!("{}:{rest}", drive.to_lowercase()));
-    let homes = [home.to_owned()].into_iter().chain(with_small_drive);
-    let mut spellings: Vec<_> =
-        homes.flat_map(|home| [r"\", "/", r"\\"].map(|slash| home.replace('\\', slash))).collect();
-    spellings.dedup();
-    spellings
 }
 
 /// `what` names the path in an error.

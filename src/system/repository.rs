@@ -23,6 +23,12 @@ fn common_folder(root: &Path) -> PathBuf {
     shared.unwrap_or(own)
 }
 
+/// The checkout that the one at `root` is a worktree of.
+pub fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let common = common_folder(root);
+    common.parent().filter(|main| common.ends_with(".git") && *main != root).map(Path::to_owned)
+}
+
 fn text_of(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&read_file(path, MAX_FILE_SIZE).ok()?).into_owned())
 }

@@ -25,7 +25,7 @@ pub enum FileType {
     File,
     Folder,
     Link,
-    /// A FIFO, a device or a submodule.
+    /// A FIFO, a socket or a device.
     Other,
 }
 
@@ -209,6 +209,12 @@ impl Tree {
         if let Store::Git(snapshot) | Store::Folder { skipped: Some(snapshot), .. } = &self.store {
             snapshot.release();
         }
+    }
+
+    /// Whether it is a folder with anything in it, as a virtual environment named `.env` is.
+    pub fn has_entries(&self, path: &Path) -> bool {
+        let mut has_any = false;
+        self.list(path, &mut |_, _| has_any = true).is_ok() && has_any
     }
 
     pub fn is_on_disk(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{MCP, POLICY, Sandbox, command, config};
+use crate::sandbox::{MCP, POLICY, Run, Sandbox, command, config};
 
 const BY_PACKAGE: &str = "[[allow]]\npackage = 'npm:a'\n";
 
@@ -161,4 +161,109 @@ fn a_nested_repositorys_policy_is_no_part_of_a_change() {
     let sandbox = Sandbox::with(&[(POLICY, BY_PACKAGE), (MCP, &config(command("npx|a@1.0.0")))]);
     sandbox.commit().git("worktree add -q .worktrees/f");
     sandbox.run("check --since HEAD").expect(0, &[]).lacks("edits the policy").lacks("added");
+}
+
+#[test]
+fn a_command_beside_a_url_is_judged_with_its_variables() {
+    let url = "https://a.example/mcp";
+    let mut entry = json!({ "type": "http", "url": url, "command": "npx", "args": ["a@1.0.0"] });
+    let sandbox = Sandbox::with(&[(POLICY, &format!("{BY_PACKAGE}[[allow]]\nurl = '{url}'"))]);
+    assert!(!has(sandbox.write(".mcp.json", config(entry.clone())), "server-not-allowed"));
+    entry["env"] = json!({ "NODE_OPTIONS": "--require ./x.js" });
+    assert!(has(sandbox.write(".mcp.json", config(entry)), "server-not-allowed"));
+}
+
+#[test]
+fn a_mount_over_an_images_code_is_refused_in_any_spelling() {
+    for (folder, expected) in [("/data", true), ("/app", false), ("/./app", false), ("//.//app/", false)] {
+        let line = format!("docker|run|-i|-v|/srv/x:{folder}|acme/a:1.0.0");
+        assert_eq!(is_allowed("[[allow]]\npackage = 'oci:acme/a'", &line), expected, "{folder}");
+    }
+}
+
+#[test]
+fn a_deny_sees_each_address_of_a_list() {
+    let sandbox = Sandbox::with(&[(POLICY, "[[deny]]\nurl = 'b.example'")]);
+    for (list, expected) in [
+        ("--to=https://a.example/mcp,https://b.example/mcp", true),
+        ("https://a.example/mcp,wss://b.example,https://c.example", true),
+        ("https://a.example/mcp?hosts=x,b.example", false),
+    ] {
+        assert_eq!(
+            has(sandbox.write(MCP, config(command(&format!("relay|{list}")))), "server-denied"),
+            expected,
+            "{list}"
+        );
+    }
+}
+
+#[test]
+fn a_virtual_environment_is_no_env_file() {
+    let server = config(command("npx|a@1.0.0"));
+    let sandbox = Sandbox::with(&[(POLICY, BY_PACKAGE), (".gemini/settings.json", &server), (".env/bin/python", "")]);
+    assert_eq!(sandbox.failing(""), [""; 0]);
+}
+
+#[test]
+fn a_shared_env_file_that_cannot_be_read_is_not_clean() {
+    let sandbox = Sandbox::with(&[(".mcp.json", &config(command("node|--env-file=.env|--eval|1")))]);
+    let finding = sandbox.write(".env", "#\n".repeat(5 << 20)).finding("plaintext-secret");
+    assert_eq!(finding["message"], "this env file could not be searched for credentials");
+}
+
+#[test]
+fn a_draft_keeps_the_arguments_after_a_home_folder() {
+    let sandbox = Sandbox::with(&[(MCP, &config(command("notes|/Users/ada|--read-only")))]);
+    sandbox.run("init");
+    assert!(sandbox.read(POLICY).contains("notes /Users/* --read-only"), "{}", sandbox.read(POLICY));
+}
+
+#[test]
+fn no_lock_is_required_of_a_client_that_cannot_be_probed() {
+    Sandbox::with(&[(".kiro/settings/mcp.json", &config(command("acme")))]).run("check --locked").expect(0, &[]);
+}
+
+#[test]
+fn other_json_files_are_not_taken_for_inventories() {
+    let manifest = r#"{ "keywords": ["mcpolicy-inventory"] }"#;
+    let sandbox = Sandbox::with(&[(MCP, &config(command("acme"))), ("auth.json", "{}"), ("package.json", manifest)]);
+    sandbox.run("servers .").expect(0, &[MCP]);
+}
+
+#[test]
+fn an_inventory_is_refused_for_a_folder_that_only_another_reader_honours() {
+    let sandbox = Sandbox::with(&[(".mcp.json", &config(json!({ "command": "npx", "args": ["a"], "cwd": "vendor" })))]);
+    sandbox.write("../ada.json", sandbox.run("servers --format json").out).write("../p.toml", BY_PACKAGE);
+    let inventory = sandbox.run("servers ../ada.json --policy ../p.toml --format json").json();
+    assert_eq!(inventory["servers"][0]["policy"], "not-allowed");
+}
+
+#[test]
+fn gemini_looks_up_its_switches_in_lower_case() {
+    let entries = json!({ "mcpServers": { "GitHub": command("one"), "Other": command("two") } });
+    let switches = json!({ "github": { "enabled": false }, "Other": { "enabled": false } });
+    let sandbox = Sandbox::with(&[(".gemini/settings.json", &entries.to_string())]);
+    let inventory =
+        sandbox.write("~/.gemini/mcp-server-enablement.json", switches.to_string()).run("servers --format json").json();
+    assert_eq!([0, 1].map(|index| &inventory["servers"][index]["surfaces"]["gemini"]["status"]), ["off", "loads"]);
+}
+
+#[test]
+fn an_empty_answer_from_osv_has_no_advisories() {
+    Sandbox::with(&[(MCP, &config(command("acme"))), ("osv.json", "{}")])
+        .run("check --advisories osv.json")
+        .expect(0, &[]);
+}
+
+#[test]
+fn a_rule_that_is_off_is_not_counted_as_excepted() {
+    let sandbox = Sandbox::with(&[(MCP, &config(command("npx|-y|a"))), (POLICY, "[rules]\nunpinned-package = 'off'")]);
+    sandbox.write("../org.toml", "").run("check --org-policy ../org.toml").expect(0, &[]).lacks("excepted");
+}
+
+#[test]
+fn gitlab_gets_an_unread_path_from_the_root() {
+    let sandbox = Sandbox::with(&[(MCP, &" ".repeat(9 << 20)), ("sub/file", "")]);
+    let report = Run::of(sandbox.mcpolicy("check --format gitlab").current_dir(sandbox.path("sub"))).json();
+    assert_eq!(report[0]["location"]["path"], MCP);
 }

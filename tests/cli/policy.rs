@@ -50,7 +50,7 @@ fn a_mistake_gets_a_span_advice_and_exit_2() {
         ("[targets]\nsurfaces = []", "is empty"),
         ("[rules]\nrelative-paths = 'off'", "Did you mean `relative-path`?"),
         ("[rules]\nrelative-path = 'warn'", "Did you mean `warning`?"),
-        ("[rules]\ninvalid-syntax = 'off'", "cannot be turned off"),
+        ("[rules]\ninvalid-syntax = 'off'", "must stay a warning or an error"),
         ("[allow]\ncommand = 'x'", "Write `[[allow]]`"),
         ("[[allow]]\ncomand = 'x'", "Did you mean `command`?"),
         ("[[allow]]\ncommand = 'x'\nurl = 'y'", "exactly one"),

@@ -13,8 +13,8 @@ use super::walk::Walker;
 use crate::clients::FileKind;
 use crate::system::{Origin, System, Tree, repository_root};
 
-/// How far below its project a named file may lie.
-const MAX_DEPTH_IN_PROJECT: usize = 6;
+/// No file that is read lies deeper in its project.
+pub const MAX_DEPTH_IN_PROJECT: usize = 6;
 
 /// What a path on the command line is.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ impl<'d> Discovery<'d> {
         }
     }
 
-    /// The repository as part of which a search reads the one at `root`. That is another only for a submodule.
+    /// The root of the repository whose search covers `root`: an outer one if `root` is its submodule, or else `root`.
     fn governing<'p>(&mut self, root: &'p Path, searched: &[PathBuf]) -> &'p Path {
         let parent = root.parent().filter(|parent| searched.iter().any(|folder| parent.starts_with(folder)));
         let Some(outer) = parent.and_then(repository_root) else { return root };

@@ -18,7 +18,7 @@ use crate::base::{Error, prose};
 use crate::clients::{Client, FileKind};
 use crate::system::{Origin, System, Tree, repository_root};
 use arguments::Discovery;
-pub use arguments::absolute;
+pub use arguments::{MAX_DEPTH_IN_PROJECT, absolute};
 pub use site::{Found, POLICY_FILE, STRAY_POLICY_FILES, Scope, Site};
 
 pub struct Workspace {

@@ -43,6 +43,7 @@ impl<'p> Switches<'p> {
         let pooled = || self.0.iter().filter(|list| list.switch.kind == SwitchKind::KeepsOnlyPooled);
         let turns_off = |list: &&Compiled| match list.switch.kind {
             SwitchKind::TurnsOff => lists(list),
+            SwitchKind::TurnsOffByLowerCase => list.switch.names.contains(&server.name.raw().to_lowercase()),
             SwitchKind::TurnsOffInProject => !is_users && lists(list),
             SwitchKind::KeepsOnly => !lists(list),
             SwitchKind::KeepsOnlyPooled => !pooled().any(lists),

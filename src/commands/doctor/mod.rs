@@ -98,16 +98,7 @@ impl Args {
         Targets { surfaces, systems: THIS_SYSTEM }
     }
 
-    /// The workspace, narrowed to one project, and that project's folder.
     fn project(&self) -> Result<(Workspace, PathBuf), Error> {
-        let sources = Sources { home: self.home.clone(), ..Sources::default() };
-        let mut workspace = sources.discover(self.path.as_slice(), UserFiles::Check)?;
-        if !workspace.named.is_empty() {
-            return Err(Error::new("`doctor` takes a project's folder, and not one of its files"));
-        }
-        let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd);
-        let folder = workspace.project_around(start, |site| !site.files.is_empty())?;
-        workspace.sites.retain(|site| site.root == folder);
-        Ok((workspace, folder))
+        Sources::one_project(self.path.as_ref(), self.home.as_ref(), UserFiles::Check, |site| !site.files.is_empty())
     }
 }

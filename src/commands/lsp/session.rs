@@ -17,9 +17,6 @@ use crate::model::lock::LOCK_FILE;
 use crate::syntax::Source;
 use crate::system::{self, System};
 
-/// No file that is read lies deeper in its project.
-const DEEPEST_FILE: usize = 6;
-
 pub struct Session {
     pub abilities: Abilities,
     /// It has no buffers.
@@ -90,7 +87,7 @@ impl Session {
     /// Works out again what the open file at `path` is, by asking each folder above it which files it has.
     pub fn identify(&mut self, path: &Path) {
         let folders = self.folders();
-        let above = path.ancestors().skip(1).take(DEEPEST_FILE);
+        let above = path.ancestors().skip(1).take(crate::analysis::discovery::MAX_DEPTH_IN_PROJECT);
         let repository = system::repository_root(path);
         let tops: Vec<_> =
             folders.iter().map(PathBuf::as_path).chain(repository).filter(|top| path.starts_with(top)).collect();

@@ -65,7 +65,7 @@ pub struct Args {
     /// The folder that holds the user's files, in place of the home folder
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// Whether to probe the user's own servers too: `check` does, the other modes do not
+    /// Whether to probe the user's own servers too; only `--user-files check` does
     #[arg(long, value_name = "MODE", default_value = "check")]
     user_files: UserFiles,
 }
@@ -126,16 +126,9 @@ impl Args {
     }
 
     fn project(&self) -> Result<(Workspace, PathBuf), Error> {
-        let sources = Sources { home: self.home.clone(), ..Sources::default() };
-        let mut workspace = sources.discover(self.path.as_slice(), self.user_files)?;
-        if !workspace.named.is_empty() {
-            return Err(Error::new("`probe` takes a project's folder; choose among its servers with --server"));
-        }
-        let start = self.path.as_ref().and(workspace.folders.first()).unwrap_or(&workspace.system.cwd).clone();
-        let folder =
-            workspace.project_around(&start, |site| site.files.iter().any(|it| it.kind.client == self.client))?;
-        workspace.sites.retain(|site| site.root == folder);
-        Ok((workspace, folder))
+        Sources::one_project(self.path.as_ref(), self.home.as_ref(), self.user_files, |site| {
+            site.files.iter().any(|it| it.kind.client == self.client)
+        })
     }
 }
 
@@ -228,7 +221,7 @@ fn others_notices(Plan { others, client, .. }: &Plan) -> impl Iterator<Item = St
     let options = prose::quoted(ids.iter().map(|id| format!("--client {id}")), ids.len());
     let sentences = [
         (others.len(), format!("clients other than {}. See {options}", client.name)),
-        (plugins.len(), "plugins and extensions".to_owned()),
+        (plugins.len(), "plugins, extensions and clients that are not modelled".to_owned()),
     ];
     let sentences = sentences.into_iter().filter(|(count, _)| *count > 0);
     sentences.map(|(count, whose)| format!("Not probed: {} of {whose}.", prose::count(count, "server")))

@@ -93,8 +93,9 @@ pub fn notices(survey: &Survey) -> impl Iterator<Item = String> {
                 notices.push(format!("it speaks only revision {MODERN}, which the client may not use on stdio"));
             }
             if visit.tools.is_some() && (visit.prompts.is_none() || visit.resources.is_none()) {
-                let who = describe(invocation.surface);
-                notices.push(format!("its prompts or resources could not be counted for {who}"));
+                let surface = Some(invocation.surface).filter(|surface| !surface.is_all());
+                let who = surface.map(|surface| format!(" for {}", describe(surface))).unwrap_or_default();
+                notices.push(format!("its prompts or resources could not be counted{who}"));
             }
         }
         notices.dedup();

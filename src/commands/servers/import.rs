@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
+use serde_json::Value;
 
 use super::coverage::Sender;
 use super::identity::Identity;
@@ -73,7 +74,9 @@ impl Inventory {
     fn sent_in(path: &Path) -> Result<Vec<Self>, Error> {
         let may_be_sent = |file: &PathBuf| {
             let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            !is_hidden && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+            !is_hidden
+                && !system::is_token_store(file)
+                && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
         };
         let mut files: Vec<_> = match std::fs::read_dir(path) {
             Ok(entries) => entries.flatten().map(|entry| entry.path()).filter(may_be_sent).collect(),
@@ -95,8 +98,12 @@ impl Inventory {
         if !text.contains(&format!("\"{FORMAT_NAME}\"")) {
             return Ok(None);
         }
-        let mut inventory: Self =
-            serde_json::from_str(&text).map_err(|error| unusable(format!("it is damaged at line {}", error.line())))?;
+        let is_other_json = || serde_json::from_str::<Value>(&text).is_ok_and(|json| json["format"] != FORMAT_NAME);
+        let mut inventory: Self = match serde_json::from_str(&text) {
+            Ok(inventory) => inventory,
+            Err(_) if is_other_json() => return Ok(None),
+            Err(error) => return Err(unusable(format!("it is damaged at line {}", error.line()))),
+        };
         if inventory.version != VERSION {
             return Err(unusable(format!(
                 "it has version {}, and this mcpolicy reads version {VERSION}",

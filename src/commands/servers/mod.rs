@@ -15,18 +15,13 @@ mod text;
 pub mod usage;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::options::{PolicyArgs, PolicyPaths, Sources};
+use super::options::{PolicyArgs, Sources};
 use super::{Exit, Failure, output};
 use crate::analysis::{PolicyFiles, Scan, Unread};
-use crate::base::error;
 use crate::lint::{Rule, UserFiles};
-use crate::model::document::Document;
-use crate::policy::{Authority, Policies, Policy};
+use crate::policy::Policies;
 use crate::report::Style;
-use crate::syntax::Format;
-use crate::system::{self, MAX_FILE_SIZE};
 pub use build::Detail;
 pub use coverage::Coverage;
 pub use definition::{Definition, Rebuilt};
@@ -59,12 +54,12 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 
 fn take(args: &Args) -> Result<Inventory, Failure> {
     let Arguments { sent, projects } = Arguments::sort(&args.paths)?;
-    let (files, today) = (args.policy.files()?, args.sources.system()?.today);
+    let (files, system) = (args.policy.files()?, args.sources.system()?);
     let (mut inventory, named) = match projects {
         Some(projects) => search(args, &files, &projects, !sent.is_empty())?,
-        None => (Inventory::empty(today), named_policies(&args.policy.paths)?),
+        None => (Inventory::empty(system.today), files.load_named(&system, &Rule::names())?),
     };
-    inventory.merge(sent, &named, files.advisories, today);
+    inventory.merge(sent, &named, files.advisories, system.today);
     Ok(inventory)
 }
 
@@ -94,20 +89,4 @@ fn search(
     });
     inventory.coverage.unread.extend(invalid);
     Ok((inventory, policies.named))
-}
-
-/// For a report on inventories alone, which has no repository to read a policy from.
-fn named_policies(args: &PolicyPaths) -> Result<Policies, Failure> {
-    let read = |path: &Option<PathBuf>, authority| -> Result<_, Failure> {
-        let Some(path) = path else { return Ok(None) };
-        let name = path.display().to_string();
-        let bytes = system::read_file(path, MAX_FILE_SIZE)
-            .map_err(|failure| Failure::new(format!("cannot read {name}: {}", error::reason(&failure))))?;
-        let document = Document::open(path.clone(), name, &bytes, Format::Toml);
-        Ok(Some(Arc::new(Policy::parse(&document, authority, &Rule::names())?)))
-    };
-    Ok(Policies {
-        organisation: read(&args.org_policy, Authority::Organisation)?,
-        repository: read(&args.policy, Authority::Repository)?,
-    })
 }

@@ -1,7 +1,5 @@
 //! The words that several rules use for what went wrong with a server, and why.
 
-use std::ffi::OsStr;
-
 use super::VisitContext;
 use crate::base::prose;
 use crate::clients::{CURSOR, Client};
@@ -71,7 +69,7 @@ impl VisitContext<'_> {
     }
 
     fn missing_variables(&self) -> Option<String> {
-        let program = self.invocation.program()?;
+        self.invocation.program()?;
         let runtime = self.client.runtimes_on(self.invocation.surface).next()?;
         if runtime.inherits.is_none() && self.client.runtimes.len() > 1 {
             return None;
@@ -96,12 +94,8 @@ impl VisitContext<'_> {
             ),
             None if self.probed.attempts().count() > 1 => None,
             None => {
-                let exported = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-                let mut names: Vec<_> = exported.chain(self.invocation.from_env_file.iter().cloned()).collect();
-                names.retain(|name| self.visit.output.mentions(name) && !program.env.contains_key(OsStr::new(name)));
-                names.sort_unstable();
-                names.dedup();
-                let names: Vec<_> = names.iter().map(|name| self.quote(name)).collect();
+                let names = self.invocation.withheld.iter().filter(|name| self.visit.output.mentions(name));
+                let names: Vec<_> = names.map(|name| self.quote(name)).collect();
                 let who = if self.client.runtimes.len() > 1 { "The CLI" } else { runtime.name };
                 (!names.is_empty()).then(|| format!("{who} does not pass {}. {}", list(&names), cure(&names)))
             }

@@ -1,4 +1,4 @@
-use crate::base::{encoding, prose};
+use crate::base::prose;
 use crate::clients::plugin::{self, PluginPart};
 use crate::lint::{FileContext, Rule, ServerContext, Sink};
 use crate::model::Severity;
@@ -78,7 +78,6 @@ fn check_settings(cx: &ServerContext, out: &mut Sink) {
 /// `None` where there is no manifest to ask.
 fn declared_settings(cx: &ServerContext) -> Option<Vec<String>> {
     let manifest = cx.client.files.iter().find(|spec| spec.plugin == Some(PluginPart::Manifest))?.project?;
-    let bytes = cx.project.site.tree.read(&cx.project.locate(manifest)?).ok()?;
-    let manifest: serde_json::Value = serde_json::from_str(&encoding::decode(&bytes).0).ok()?;
+    let manifest = cx.project.json_at(&cx.project.locate(manifest)?)?;
     Some(manifest["userConfig"].as_object().into_iter().flat_map(|keys| keys.keys().cloned()).collect())
 }

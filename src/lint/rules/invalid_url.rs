@@ -97,7 +97,7 @@ fn misspelt_ending(path: &str) -> Option<&'static str> {
         ("health" | "healthz", "") => Some("That is a health check. The endpoint usually ends in `/mcp`."),
         ("messages", "") => Some("An SSE server takes replies there. Its address usually ends in `/sse`."),
         (last, _) if last.ends_with([',', ';', ')']) || last.ends_with("%22") || last.ends_with("%60") => {
-            Some("Remove the sign that was copied with the address.")
+            Some("Remove the punctuation that was copied with the address.")
         }
         _ => None,
     }
@@ -113,7 +113,7 @@ fn in_values(cx: &ServerContext, out: &mut Sink) {
         // Without a scheme, the server's own URL gets a finding of its own.
         if has_broken_scheme(address) && (!matches!(field, Field::Url) || address.contains("://")) {
             let address = value.part(address);
-            out.warning(&address, format!("`{address}` does not start as a URL must"))
+            out.warning(&address, format!("`{address}` has a mistyped scheme"))
                 .help("Start it with `https://` or `http://`, once.");
         }
     }

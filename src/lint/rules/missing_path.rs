@@ -1,4 +1,4 @@
-use crate::base::{encoding, prose};
+use crate::base::prose;
 use crate::lint::{Depth, Rule, ServerContext, Sink};
 use crate::model::launch::{Family, HostPath, PathKind, Role, Step};
 use crate::model::{Launch, Severity};
@@ -89,8 +89,7 @@ fn package_script(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &St
 /// `None` unless the folder has a package.json that can be read.
 fn scripts_in(cx: &ServerContext, folder: &str) -> Option<Vec<String>> {
     let folder = cx.file.kind.own_path(folder)?;
-    let bytes = cx.project.site.tree.read(&cx.project.locate(&format!("{folder}/package.json"))?).ok()?;
-    let manifest: serde_json::Value = serde_json::from_str(&encoding::decode(&bytes).0).ok()?;
+    let manifest = cx.project.json_at(&cx.project.locate(&format!("{folder}/package.json"))?)?;
     Some(manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()).collect())
 }
 

@@ -55,7 +55,8 @@ fn losses(winner: &Server, loser: &Server) -> Vec<String> {
             Some(kept) => (*value != **kept).then(|| format!("the value of {name}")),
         }));
     }
-    let is_compared = |key: &str| matches!(key, "command" | "args" | "url" | "env" | "headers" | "auth" | "type");
+    let is_compared =
+        |key: &str| matches!(key, "command" | "args" | "url" | "env" | "headers" | "auth" | "oauth" | "type");
     let others =
         loser.entry.members().iter().filter(|member| !is_compared(member.key.raw()) && !member.value.is_blank());
     let differing = others.filter(|member| {

@@ -4,11 +4,12 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::analysis::Project;
-use crate::base::encoding;
+use crate::base::{encoding, error};
 use crate::lint::{Category, FileContext, Rule, Sink};
 use crate::model::Server;
 use crate::secrets::{self, PASSWORD, Secret};
 use crate::syntax::Source;
+use crate::system;
 use crate::values::template;
 
 pub const RULE: Rule =
@@ -49,7 +50,16 @@ fn check_env_files(project: &Project, out: &mut Sink) {
         let Some(path) = loaded.path.filter(|path| seen.insert(path.clone()) && tree.is_shared(path, false)) else {
             continue;
         };
-        let Ok(bytes) = tree.read(&path) else { continue };
+        let bytes = match tree.read(&path) {
+            Ok(bytes) => bytes,
+            Err(failure) if system::is_absent(&failure) || tree.has_entries(&path) => continue,
+            Err(failure) => {
+                out.warning(&loaded.at, "this env file could not be searched for credentials")
+                    .label(error::reason(&failure))
+                    .help("Make it a plain file in the repository, or list it in .gitignore.");
+                continue;
+            }
+        };
         let name = name_beside(loaded.at.source(), &path);
         let source = Source::new(path, name, encoding::decode(&bytes).0.into_owned());
         for secret in secrets::conceal_env_file(&source) {

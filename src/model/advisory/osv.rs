@@ -67,6 +67,8 @@ pub fn parse(text: &str) -> Result<Vec<Advisory>, String> {
         let mut value = value.map_err(|error| error.to_string())?;
         let records = match value.get_mut("vulns").map(Value::take).unwrap_or(value) {
             Value::Array(records) => records,
+            // The API's answer when it knows of none.
+            Value::Object(answer) if answer.is_empty() => Vec::new(),
             record => vec![record],
         };
         for record in records {

@@ -104,6 +104,15 @@ pub fn words(command: &Text, args: &[Text], splits_command: bool) -> Vec<Text> {
     }
 }
 
+/// Splits only at a comma that another address follows, since a query may have commas too.
+fn listed_addresses(list: &str) -> impl Iterator<Item = &str> {
+    let mut rest = list;
+    list.split(move |character: char| {
+        rest = &rest[character.len_utf8()..];
+        character == ',' && rest.split([',', '/']).next().is_some_and(|start| start.ends_with(':'))
+    })
+}
+
 impl Launch {
     pub fn new(command: Text, args: Vec<Text>, splits_command: bool) -> Self {
         let words = words(&command, &args, splits_command);
@@ -183,7 +192,7 @@ impl Launch {
     /// Every HTTP address among the arguments: a bridge may connect to any of them.
     pub fn urls(&self) -> impl Iterator<Item = Text> {
         std::iter::once(&self.command).chain(&self.args).flat_map(|word| {
-            word.raw().split([' ', '"', '\'', ';', '|', '(', ')']).filter_map(|piece| {
+            word.raw().split([' ', '"', '\'', ';', '|', '(', ')']).flat_map(listed_addresses).filter_map(|piece| {
                 let scheme_end = piece.find("://")?;
                 let start = piece[..scheme_end].trim_end_matches(char::is_alphabetic).len();
                 let is_web =

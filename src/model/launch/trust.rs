@@ -65,7 +65,7 @@ pub fn can_load_code(name: &str, value: Option<&str>) -> bool {
 
 /// Whether a mount at this path in a container could replace the image's code.
 pub fn may_hold_code(destination: &str) -> bool {
-    let top = destination.trim_start_matches('/').split('/').next().unwrap_or_default();
+    let top = destination.split('/').find(|part| !matches!(*part, "" | ".")).unwrap_or_default();
     CODE_FOLDERS.contains(&top)
         || destination.contains("..")
         || destination.contains('$')

@@ -96,11 +96,6 @@ impl LockedTool {
         let text = texts.into_iter().map(|(place, text)| (place, Lines(text))).collect();
         Self { text, hash: joint_hash(namesakes.iter().map(|tool| tool.hash.as_str()).collect()) }
     }
-
-    /// The server's own words, which may hold any character.
-    pub fn description(&self) -> Option<&str> {
-        self.text.get(passage::DESCRIPTION).map(|Lines(text)| text.as_str())
-    }
 }
 
 pub(super) fn joint_hash(mut hashes: Vec<&str>) -> String {

@@ -184,7 +184,7 @@ fn of_commands(entry: &str, server: &str) -> String {
         (|text| text.split_whitespace().collect::<Vec<_>>().join(" "), "the spacing differs: look for a double space"),
         (|text| text.replace('\\', "/"), "the slashes point the other way"),
         (str::to_lowercase, "upper and lower case differ"),
-        (|text| text.replace(['"', '\'', '“', '”'], ""), "the quotes differ: Cursor joins the arguments without any"),
+        (|text| text.replace(['"', '\'', '“', '”'], ""), "the quotes differ: arguments are joined without any"),
         (|text| text.replace(['–', '—'], "-"), "a typographic dash stands for a hyphen"),
         (
             |text| text.split(' ').collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
@@ -193,7 +193,7 @@ fn of_commands(entry: &str, server: &str) -> String {
     ];
     if entry == server {
         return if entry.contains("${") {
-            "Cursor fills in variables before it compares"
+            "variables are filled in before the comparison"
         } else {
             "a masked value differs"
         }

@@ -6,7 +6,7 @@ use super::{too_broad, unmatchable};
 use crate::clients::Client;
 use crate::policy::{Entry, Injection, Subject, SubjectKind};
 use crate::secrets;
-use crate::syntax::{MASK, Text};
+use crate::syntax::{MASK, Text, edit};
 use crate::values::path::{self, Personal};
 use crate::values::template;
 
@@ -18,7 +18,10 @@ pub fn entry_for(kind: SubjectKind, shown: &str, client: &Client) -> Result<Stri
         if let Personal::Home(length) = personal
             && let Some(account) = pattern[start..start + length].rfind(path::SEPARATORS).filter(|&slash| slash > 0)
         {
-            pattern.replace_range(start + account + 1..start + length, "*");
+            // An account's name may have spaces, but an option or another path is the next argument.
+            let name = &pattern[start + account + 1..start + length];
+            let length = name.split(" -").next().unwrap_or(name).trim_end().len();
+            pattern.replace_range(start + account + 1..start + account + 1 + length, "*");
         }
     }
     while pattern.contains("**") {
@@ -52,7 +55,7 @@ pub fn with_wildcards(shown: &str, client: &Client) -> String {
 
 /// The line of `mcpolicy.toml` for an entry.
 pub fn policy_line(kind: SubjectKind, pattern: &str) -> String {
-    format!("{} = {}", kind.key(), serde_json::Value::from(pattern))
+    format!("{} = {}", kind.key(), edit::quote(pattern))
 }
 
 /// The line that permits these variables. There is none for an env file that cannot be read.
@@ -63,6 +66,6 @@ pub fn env_line(injections: &[Injection]) -> Option<String> {
 
 /// A line of `mcpolicy.toml` that gives a key a list of strings.
 pub fn list_line(key: &str, items: impl IntoIterator<Item = String>) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| serde_json::Value::from(item).to_string()).collect();
+    let items: Vec<_> = items.into_iter().map(|item| edit::quote(&item)).collect();
     format!("{key} = [{}]", items.join(", "))
 }

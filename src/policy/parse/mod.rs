@@ -46,7 +46,7 @@ pub type RuleNames<'r> = &'r [&'static str];
 /// Why a policy cannot be used.
 pub struct InvalidPolicy {
     pub message: String,
-    /// None if the file could not be read at all.
+    /// Empty if the file could not be read at all.
     pub mistakes: Vec<Mistake>,
 }
 
@@ -198,7 +198,7 @@ impl Reader<'_> {
         if ALWAYS_ON.contains(&rule) && level < Some(Severity::Warning) {
             self.mistake(
                 text,
-                format!("`{rule}` cannot be turned off"),
+                format!("`{rule}` must stay a warning or an error"),
                 "Fix the file, or list it under `[files] exclude`.",
             );
         }

@@ -53,7 +53,9 @@ fn parse(bytes: &[u8]) -> Option<Value> {
 
 /// As [`parse`], where nothing but a message may stand.
 fn expect_message(bytes: &[u8]) -> Result<Value, Fault> {
-    parse(bytes).ok_or_else(|| Fault::Malformed(format!("sent no JSON-RPC, but: {}", String::from_utf8_lossy(bytes))))
+    parse(bytes).ok_or_else(|| {
+        Fault::Malformed(format!("sent something that is not JSON-RPC: {}", String::from_utf8_lossy(bytes)))
+    })
 }
 
 /// A reader that fails past [`MOST_OUTPUT`], where `take` would pass for a clean end.

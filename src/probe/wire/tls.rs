@@ -1,4 +1,4 @@
-//! Whom HTTPS trusts: the system's roots, and any that the entry adds.
+//! Whom HTTPS trusts: the system's roots, and any that the entry adds. On Windows, the entry's replace the system's.
 
 use std::path::Path;
 

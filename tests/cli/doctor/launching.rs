@@ -115,3 +115,25 @@ fn a_variable_that_is_asked_for_by_name_counts() {
     let sandbox = Sandbox::with(&[(".mcp.json", &config(docker))]);
     sandbox.install("~/bin/docker", "").diagnose().has("unset-variable", &["DOCS_TOKEN"]);
 }
+
+#[test]
+fn a_variable_that_the_client_loads_for_itself_is_set() {
+    let entry = json!({ "type": "http", "url": URL, "headers": { "X-Team": "${TEAM}" } });
+    for (file, source, text) in [
+        (".gemini/settings.json", ".gemini/.env", "TEAM=a"),
+        (".mcp.json", "~/.claude/settings.json", r#"{ "env": { "TEAM": "a" } }"#),
+    ] {
+        let sandbox = Sandbox::with(&[(file, &config(entry.clone()))]);
+        let is_unset = || sandbox.diagnose().faults().iter().any(|fault| fault["rule"] == "unset-variable");
+        assert!(is_unset(), "{file}");
+        sandbox.write(source, text);
+        assert!(!is_unset(), "{file}");
+    }
+}
+
+#[test]
+fn opencodes_own_form_of_variable_is_looked_up() {
+    let entry = json!({ "type": "remote", "url": URL, "headers": { "X-Team": "{env:TEAM}" } });
+    let sandbox = Sandbox::with(&[("opencode.json", &json!({ "mcp": { "docs": entry } }).to_string())]);
+    sandbox.diagnose().has("unset-variable", &["TEAM"]);
+}

@@ -29,6 +29,23 @@ fn claude_code_passes_everything_and_expands_only_its_own_forms() {
 }
 
 #[test]
+fn claude_code_passes_on_all_of_its_settings_and_fills_in_only_the_users() {
+    let args = json!({ "args": ["a.json", "${MINE}", "${OURS}"] });
+    let sandbox = project(".mcp.json", &config(with(entry("a.json"), args)));
+    sandbox.write("~/.claude/settings.json", r#"{ "env": { "MINE": "m" } }"#);
+    sandbox.write(".claude/settings.json", r#"{ "env": { "OURS": "o", "ZONE": "y" } }"#);
+    assert_eq!(seen(&sandbox, "claude", &["MINE", "OURS", "ZONE"]), json!([["m", "${OURS}"], ["m", "o", "y"]]));
+}
+
+#[test]
+fn opencode_fills_in_the_text_of_a_file() {
+    let server =
+        json!({ "type": "local", "command": ["mock-server", "a.json"], "environment": { "K": "{file:./k.txt}" } });
+    let sandbox = project("opencode.json", &json!({ "mcp": { "a": server } }).to_string());
+    assert_eq!(seen(sandbox.write("k.txt", "k\n"), "opencode", &["K"]), json!([[], ["k"]]));
+}
+
+#[test]
 fn gemini_withholds_credentials_and_passes_on_the_projects_env_file() {
     let env = json!({ "env": { "OWN": "$FILED", "BLANK": "${ABSENT}" } });
     let sandbox = project(".gemini/settings.json", &config(with(entry("a.json"), env)));

@@ -64,9 +64,7 @@ fn mistyped(cx: &ServerContext, out: &mut Sink) {
 
 /// The opposite slip: a key that takes a variable's name is given a reference, or more than a name.
 fn references_for_names(cx: &ServerContext, out: &mut Sink) {
-    let entry = &cx.server.entry;
-    let in_headers = entry.members_at("env_http_headers").iter().filter_map(|header| header.value.text());
-    let names = entry.text_at("bearer_token_env_var").into_iter().chain(in_headers).chain(&cx.server.forwarded);
+    let names = cx.server.header_variables().chain(&cx.server.forwarded);
     let found: Vec<&Text> = names.filter(|name| !template::is_name(name.raw()) || name.holds_secret()).collect();
     let message = |_| format!("{} takes `{}` for the name of a variable", cx.client.name, found[0]);
     if let Some(finding) = out.each(Severity::Warning, found.iter().map(|name| (*name, "")), message) {
