@@ -24,7 +24,9 @@
       | \.amp/settings\.jsonc
       | \.claude
       | \.claude-plugin
+      | \.claude-plugin/\.mcp\.json
       | \.claude-plugin/marketplace\.json
+      | \.claude-plugin/mcp\.json
       | \.claude-plugin/plugin\.json
       | \.claude/\.mcp\.json
       | \.claude/mcp\.json

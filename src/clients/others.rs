@@ -2,7 +2,9 @@
 //! these files, and nothing is claimed about what loads. `docs/files.md` gives the sources.
 
 use super::schema::Shape::Any;
-use super::{CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, codex, copilot, gemini};
+use super::{
+    CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, claude, codex, copilot, gemini,
+};
 use crate::model::{Approval, Launch, Remote, Setting, ToolPattern, Transport};
 use crate::syntax::{Format, Member, Node};
 
@@ -164,7 +166,7 @@ static VSCODE: Client = Client {
 };
 
 const VSCODE_SETTINGS: FileSpec = FileSpec {
-    keywords: &["\"mcp\"", "\"mcp.servers\"", "\"amp.mcpServers\""],
+    keywords: &["\"mcp\"", "mcp.servers\"", "\"mcpServers\"", "\"amp.mcpServers\""],
     read: |root, contents| add_from_vscode_settings(Some(root), contents),
     ..among_settings(&["mcp"])
 };
@@ -197,7 +199,7 @@ static UNKNOWN: Client = light!("unknown", "its client", FileSpec { project: Som
 pub(super) static UNLISTED: [&Client; 3] = [&VSCODE, &GENERATORS, &UNKNOWN];
 
 /// Files in a modelled client's folder from which it reads no servers.
-pub(super) static WITHOUT_SERVERS: [FileKind; 4] = [
+pub(super) static WITHOUT_SERVERS: [FileKind; 5] = [
     FileKind {
         client: &CURSOR,
         spec: &FileSpec {
@@ -206,6 +208,13 @@ pub(super) static WITHOUT_SERVERS: [FileKind; 4] = [
             is_mixed: true,
             keywords: &["\"plugins\"", "mcpServers"],
             ..FileSpec::USUAL
+        },
+    },
+    FileKind {
+        client: &claude::CLAUDE,
+        spec: &FileSpec {
+            also_in_project: &[".claude-plugin/mcp.json", ".claude-plugin/.mcp.json"],
+            ..FileSpec::STRAY
         },
     },
     FileKind { client: &codex::CODEX, spec: &strays(&[".codex/mcp.json", ".codex/.mcp.json", ".codex/config.json"]) },
@@ -244,7 +253,7 @@ const fn among_settings(key: &'static [&'static str; 1]) -> FileSpec {
 }
 
 const fn strays(paths: &'static [&'static str]) -> FileSpec {
-    FileSpec { also_in_project: paths, also_in_home: paths, role: FileRole::Stray, ..FileSpec::USUAL }
+    FileSpec { also_in_project: paths, also_in_home: paths, ..FileSpec::STRAY }
 }
 
 fn add(entries: &[Member], contents: &mut Contents) {

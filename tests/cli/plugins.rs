@@ -231,3 +231,20 @@ fn an_entry_that_wraps_its_transport_is_told_to_unwrap_it() {
     let entry = config(json!({ "transport": { "type": "http", "url": "https://a.example/mcp" } }));
     Sandbox::with(&[(MCP, &entry)]).run("check").expect(1, &["out of `transport`"]).lacks("too deep");
 }
+
+#[test]
+fn a_file_beside_the_manifest_is_misplaced_unless_the_manifest_names_it() {
+    let sandbox = Sandbox::with(&[(".claude-plugin/mcp.json", &config(command("acme")))]);
+    assert_eq!(sandbox.write(".claude-plugin/plugin.json", r#"{ "name": "a" }"#).failing(""), ["misplaced-file"]);
+    let naming = r#"{ "name": "a", "mcpServers": "./.claude-plugin/mcp.json" }"#;
+    assert_eq!(sandbox.write(".claude-plugin/plugin.json", naming).failing(""), [""; 0]);
+}
+
+#[test]
+fn servers_in_vs_codes_settings_are_misplaced_unless_they_are_an_extensions() {
+    for (key, expected) in [("mcpServers", 1), ("github.copilot.chat.mcp.servers", 1), ("other.mcp.servers", 0)] {
+        let settings = json!({ key: { "a": command("acme") } }).to_string();
+        let failing = Sandbox::with(&[(".vscode/settings.json", &settings)]).failing("");
+        assert_eq!(failing, ["misplaced-file"].repeat(expected), "{key}");
+    }
+}

@@ -12,12 +12,16 @@ pub const RULE: Rule = rule!("misplaced-file").on_file(check_servers).for_any_cl
 /// A file with one of these in its name is meant to be copied, not read.
 const TEMPLATE_WORDS: [&str; 6] = ["example", "sample", "template", "schema", "backup", "dist"];
 
+/// Where VS Code once kept servers, and where guides wrongly say that it does.
+const IN_VSCODE_SETTINGS: [&str; 5] =
+    ["mcp", "mcp.servers", "mcpServers", "chat.mcp.servers", "github.copilot.chat.mcp.servers"];
+
 fn check_servers(cx: &FileContext, out: &mut Sink) {
     check_replaced(cx, out);
     if matches!(cx.file.role(), FileRole::Servers(_)) || cx.file.kind.is_unclaimed() {
         return;
     }
-    let keys = if cx.file.kind.spec.is_modelled { &["mcpServers"][..] } else { &["mcp", "mcp.servers"] };
+    let keys = if cx.file.kind.spec.is_modelled { &["mcpServers"][..] } else { &IN_VSCODE_SETTINGS };
     let servers = cx.file.document.root().and_then(|root| keys.iter().find_map(|key| root.member(key)));
     let Some(servers) = servers else { return };
     let entries = servers.value.get("servers").filter(|_| servers.key == *"mcp").unwrap_or(&servers.value);
@@ -33,7 +37,7 @@ fn check_servers(cx: &FileContext, out: &mut Sink) {
     let names = prose::quoted(entries.members().iter().map(|member| &member.key), 8);
     let (fault, label) = match cx.file.kind.spec.is_modelled {
         true => ("does not read servers from this file", "never loaded"),
-        false => ("no longer keeps servers in this file", "may not load"),
+        false => ("does not keep servers in this file", "may not load"),
     };
     out.warning(&servers.key, format!("{} {fault}", cx.client.name))
         .label(if names.is_empty() { names } else { format!("{label}: {names}") })

@@ -2,7 +2,7 @@
 
 use crate::lint::Sink;
 use crate::model::launch::{Family, Flag, Role, Step};
-use crate::model::{Ecosystem, Launch};
+use crate::model::{Ecosystem, Launch, Package};
 use crate::syntax::Text;
 use crate::values::path;
 
@@ -12,7 +12,7 @@ pub fn check(out: &mut Sink, launch: &Launch) {
     let in_steps = launch.steps.iter().find_map(|step| {
         repeated(step).or_else(|| foreign_flag(step)).or_else(|| wrong_operand(step)).or_else(|| no_subcommand(step))
     });
-    if let Some((at, message, help)) = in_steps.or_else(|| wrong_registry(launch)) {
+    if let Some((at, message, help)) = in_steps.or_else(|| wrong_registry(launch)).or_else(|| lone_scope(launch)) {
         out.error(at, message).help(help);
     }
     underscores(out, launch);
@@ -105,4 +105,10 @@ fn wrong_registry(launch: &Launch) -> Option<Fault<'_>> {
         };
         Some((&package.spec, format!("`{}` is written as {kind} package", package.spec), help))
     })
+}
+
+fn lone_scope(launch: &Launch) -> Option<Fault<'_>> {
+    let is_lone = |it: &&Package| it.name.starts_with('@') && !it.name.contains('/') && it.has_plain_name();
+    let name = &launch.packages.iter().filter(|it| it.ecosystem == Ecosystem::Npm).find(is_lone)?.written_name;
+    Some((name, format!("npm refuses `{name}` as a package's name"), "Remove the `@`, or write `@scope/name` in full."))
 }
