@@ -81,6 +81,8 @@
       | \.mcp\.json
       | \.mcpolicy\.toml
       | \.opencode
+      | \.opencode/mcp\.json
+      | \.opencode/mcp_config\.json
       | \.opencode/opencode\.json
       | \.opencode/opencode\.jsonc
       | \.plugin

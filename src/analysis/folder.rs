@@ -56,7 +56,7 @@ impl Folder {
         let stray_policies = site.stray_policies.iter().filter(|path| !is_excluded(path)).filter_map(|path| {
             Some(Document::open(path.clone(), name(path), &site.tree.read(path).ok()?, Format::Toml))
         });
-        let needs_lock = site.scope == Scope::Project && !files.is_empty();
+        let needs_lock = site.may_have_lock && site.scope == Scope::Project && !files.is_empty();
         let lock = (if needs_lock { Lock::read(&site.tree, &site.root) } else { Ok(None) }).unwrap_or_else(|error| {
             unread.push(Unread::new(name(&site.root.join(LOCK_FILE)), &error));
             None

@@ -145,6 +145,8 @@ pub struct Contents {
     pub inputs: HashSet<String>,
 }
 
+static ANY_IN_CURSOR: FileSpec = FileSpec::STRAY;
+
 /// One of a client's files.
 #[derive(Clone, Copy)]
 pub struct FileKind {
@@ -154,7 +156,7 @@ pub struct FileKind {
 
 impl FileKind {
     /// Any other JSON file under `.cursor/`.
-    pub const STRAY: Self = Self { client: &CURSOR, spec: &FileSpec::STRAY };
+    pub const STRAY: Self = Self { client: &CURSOR, spec: &ANY_IN_CURSOR };
 
     pub fn all() -> impl Iterator<Item = Self> {
         let dialects = plugin::FORMATS.iter().chain(&others::UNLISTED).filter(|client| !CLIENTS.contains(client));

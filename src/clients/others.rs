@@ -4,6 +4,7 @@
 use super::schema::Shape::Any;
 use super::{
     CURSOR, Client, Contents, FileKind, FileRole, FileSpec, Key, Schema, UserPath, claude, codex, copilot, gemini,
+    opencode,
 };
 use crate::model::{Approval, Launch, Remote, Setting, ToolPattern, Transport};
 use crate::syntax::{Format, Member, Node};
@@ -199,7 +200,7 @@ static UNKNOWN: Client = light!("unknown", "its client", FileSpec { project: Som
 pub(super) static UNLISTED: [&Client; 3] = [&VSCODE, &GENERATORS, &UNKNOWN];
 
 /// Files in a modelled client's folder from which it reads no servers.
-pub(super) static WITHOUT_SERVERS: [FileKind; 5] = [
+pub(super) static WITHOUT_SERVERS: [FileKind; 6] = [
     FileKind {
         client: &CURSOR,
         spec: &FileSpec {
@@ -220,6 +221,7 @@ pub(super) static WITHOUT_SERVERS: [FileKind; 5] = [
     FileKind { client: &codex::CODEX, spec: &strays(&[".codex/mcp.json", ".codex/.mcp.json", ".codex/config.json"]) },
     FileKind { client: &copilot::COPILOT, spec: &strays(&[".copilot/mcp.json", ".copilot/mcp_config.json"]) },
     FileKind { client: &gemini::GEMINI, spec: &strays(&[".gemini/mcp.json", ".gemini/.mcp.json"]) },
+    FileKind { client: &opencode::OPENCODE, spec: &strays(&[".opencode/mcp.json", ".opencode/mcp_config.json"]) },
 ];
 
 /// Takes every usual spelling of an entry.

@@ -10,9 +10,10 @@ const LONGEST_HOST: usize = 253;
 
 /// Whether `text` could be names and versions alone, with no address, query or assignment among them.
 pub fn is_name(text: &str) -> bool {
-    !text.contains("://")
-        && !text.contains(['?', '!', '#', '&', ';', '{', '"'])
-        && text.split("==").all(|part| !part.contains('='))
+    let has_lone_equals = || text.split("==").any(|part| part.contains('='));
+    !text.contains(['?', '!', '#', '&', ';', '{', '"'])
+        && !(text.contains(':') && text.contains("://"))
+        && !(text.contains('=') && has_lone_equals())
 }
 
 /// Whether the word at `word`, though it looks generated, stands where a name or an id does.
@@ -59,8 +60,9 @@ pub fn is_package(argument: &str) -> bool {
         version == "latest" || (is_numbered && version.chars().all(|c| is_name_character(c) || "^~.".contains(c)))
     };
     let is_spec = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-:^~[],".contains(&byte);
-    let name = argument.split_once("==").map_or(argument, |(name, _)| name);
-    let has_version = argument.rsplit_once('@').or_else(|| argument.split_once("==")).is_some_and(is_version);
+    let pinned = argument.contains('=').then(|| argument.split_once("==")).flatten();
+    let name = pinned.map_or(argument, |(name, _)| name);
+    let has_version = argument.rsplit_once('@').or(pinned).is_some_and(is_version);
     let has_owner = name.split_once('/').is_some_and(|(owner, _)| !owner.is_empty() && !owner.contains('.'));
     (has_version || has_owner) && name.bytes().all(is_spec) && !name.starts_with('-') && !name.contains("://")
 }

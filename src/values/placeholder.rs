@@ -29,6 +29,10 @@ pub fn find(value: &str) -> Option<Range<usize>> {
 /// `<name>`, `{{name}}` and `***REMOVED***`.
 fn marked(value: &str) -> Option<Range<usize>> {
     let start = memchr::memchr3(b'<', b'{', b'*', value.as_bytes())?;
+    // Nearly every brace opens a variable.
+    if !value.as_bytes()[start..].windows(2).any(|pair| matches!(pair, [b'<', _] | b"{{" | b"**")) {
+        return None;
+    }
     let between = |open: &str, close: &str| {
         let start = start + value[start..].find(open)?;
         let length = value[start + open.len()..].find(close)?;

@@ -184,6 +184,7 @@ fn each_option_must_reach_the_program_that_it_is_for() {
             (MISUSE, "of this form", command("npx|mcp-remote|https://c.example/mcp|--header|A=b")),
             ("error launcher-misuse", "no scheme", command("npx|mcp-remote|docs.example/mcp")),
             ("error launcher-misuse", "no scheme", command("npx|mcp-remote|localhost:8080/mcp|--debug")),
+            ("error malformed-arguments", "split at a space", command("${HOME}/Library/Application|Support/a/b")),
             ("error launcher-misuse", "npm refuses `@docs`", command("npx|-y|@docs@1.0.0")),
             ("error launcher-misuse", "no option `-y`", command("uvx|-y|a")),
             ("error launcher-misuse", "no option `-m`", command("uvx|-m|b")),

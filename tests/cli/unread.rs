@@ -153,9 +153,10 @@ fn a_repository_has_one_name_in_every_checkout() {
 
 #[test]
 fn servers_in_a_file_of_a_nearly_right_name_are_reported() {
-    for path in
-        [".cursor/mcp.jsonc", ".cursor/mcp.json.txt", ".cursor/.mcp.json", ".codex/mcp.json", ".gemini/mcp.json"]
-    {
+    for path in [
+        ".cursor/mcp.jsonc", ".cursor/mcp.json.txt", ".cursor/.mcp.json", ".codex/mcp.json", ".gemini/mcp.json",
+        ".opencode/mcp.json",
+    ] {
         assert_eq!(Sandbox::with(&[(path, &config(command("acme")))]).failing(""), ["misplaced-file"], "{path}");
     }
 }

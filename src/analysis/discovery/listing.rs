@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::routes::MARKERS;
 use super::site::is_policy_name;
+use crate::model::lock::LOCK_FILE;
 use crate::system::{FileType, Tree};
 
 const NEVER_SEARCHED: &[&str] = &[".git", ".hg", ".svn"];
@@ -16,6 +17,8 @@ pub(super) struct Listing {
     pub markers: Vec<(OsString, FileType)>,
     pub policies: Vec<OsString>,
     pub has_git: bool,
+    pub has_lock: bool,
+    pub has_dotenv: bool,
     /// How many of `HEAD`, `objects` and `refs` there are.
     pub bare_signs: usize,
 }
@@ -29,6 +32,8 @@ pub(super) fn list(tree: &Tree, folder: &Path) -> io::Result<Listing> {
         }
         match name.as_encoded_bytes() {
             b".git" => listing.has_git = on_disk,
+            b".env" => listing.has_dotenv = true,
+            [.., b'k' | b'K'] => listing.has_lock |= name.eq_ignore_ascii_case(LOCK_FILE),
             b"HEAD" | b"objects" | b"refs" if on_disk => listing.bare_signs += 1,
             [.., b'l' | b'L' | b't'] if is_policy_name(name) => listing.policies.push(name.to_owned()),
             _ => {}

@@ -109,6 +109,7 @@ impl Pending {
         }
         let mut site = self.site();
         site.stray_policies = stray_policies;
+        (site.may_have_lock, site.may_have_dotenv) = (listing.has_lock, listing.has_dotenv);
         listing.markers.iter().for_each(|(name, entry)| site.add_marked(name, *entry));
         site.files.retain(|found| self.owner_of(&found.path).is_none());
         let listed = self.outer_sites().filter_map(|outer| outer.plugins.get(&self.folder)).flatten();

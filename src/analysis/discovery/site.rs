@@ -78,6 +78,9 @@ pub struct Site {
     pub(super) passed_over: Vec<PathBuf>,
     /// Its `.cursor` holds only files that are among `files`, so a search of that folder would add nothing.
     pub(super) has_plain_cursor_folder: bool,
+    /// False where the listing has shown that there is none, which saves asking the disk again.
+    pub may_have_lock: bool,
+    pub may_have_dotenv: bool,
     /// Folders and repositories here that could not be read.
     pub failures: Vec<(PathBuf, io::Error)>,
 }
@@ -98,6 +101,8 @@ impl Site {
             stray_policies,
             passed_over,
             has_plain_cursor_folder: false,
+            may_have_lock: true,
+            may_have_dotenv: true,
             failures,
         }
     }
@@ -110,11 +115,14 @@ impl Site {
     /// Adds what the routes that take this path's last name lead to. `is_plain` is about the way there.
     pub(super) fn follow(&mut self, routes: &[Route], path: PathBuf, entry: FileType, is_plain: bool) {
         let name = path.file_name().unwrap_or_default();
-        let taken = || routes.iter().filter(|route| route.accepts(name));
-        if let Some(kind) = taken().find(|route| route.onward().is_none()).map(|route| route.kind) {
-            return self.files.push(Found { path, kind, is_plain: is_plain && entry == FileType::File });
+        let mut onward = Vec::new();
+        for route in routes.iter().filter(|route| route.accepts(name)) {
+            let Some(next) = route.onward() else {
+                let is_plain = is_plain && entry == FileType::File;
+                return self.files.push(Found { path, kind: route.kind, is_plain });
+            };
+            onward.push(next);
         }
-        let onward: Vec<_> = taken().filter_map(Route::onward).collect();
         let stray_depth = match self.scope {
             _ if !name.eq_ignore_ascii_case(STRAY_FOLDER) => 0,
             Scope::Project => MAX_STRAY_DEPTH,
@@ -154,21 +162,23 @@ impl Site {
     }
 
     pub(super) fn add_folder(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) {
-        // Among many clones, one may be named as a client's folder is: organisations have a `.github`.
-        let is_clone = self.scope == Scope::Project && !self.tree.is_repository && folder.join(".git").exists();
-        let (stray_depth, policies) = (if is_clone { 0 } else { stray_depth }, self.stray_policies.len());
-        if let Err(error) = self.add_entries(routes, folder, is_plain, stray_depth)
-            && !is_absent(&error)
-        {
-            self.failures.push((folder.to_owned(), error));
-        }
-        if is_clone {
-            self.stray_policies.truncate(policies);
+        let (files, policies) = (self.files.len(), self.stray_policies.len());
+        match self.add_entries(routes, folder, is_plain, stray_depth) {
+            // Among many clones, one may be named as a client's folder is: organisations have a `.github`.
+            Ok(has_git) if has_git && self.scope == Scope::Project && !self.tree.is_repository => {
+                self.files
+                    .extract_if(files.., |found| std::ptr::eq(found.kind.spec, FileKind::STRAY.spec))
+                    .for_each(drop);
+                self.stray_policies.truncate(policies);
+            }
+            Err(error) if !is_absent(&error) => self.failures.push((folder.to_owned(), error)),
+            _ => {}
         }
     }
 
-    fn add_entries(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) -> io::Result<()> {
-        let mut is_all_taken = true;
+    /// Returns whether the folder has a `.git`.
+    fn add_entries(&mut self, routes: &[Route], folder: &Path, is_plain: bool, stray_depth: usize) -> io::Result<bool> {
+        let (mut is_all_taken, mut has_git) = (true, false);
         Arc::clone(&self.tree).list(folder, &mut |name, entry| {
             let files = self.files.len();
             if name.eq_ignore_ascii_case(POLICY_FILE) && self.scope == Scope::Project {
@@ -181,11 +191,12 @@ impl Site {
                 // No client reads these folders, so one that cannot be listed hides nothing that runs.
                 let _ = self.add_entries(&[], &folder.join(name), is_plain, stray_depth - 1);
             }
+            has_git |= name == ".git";
             is_all_taken &= entry == FileType::File && self.files.len() > files;
         })?;
         self.has_plain_cursor_folder |=
             is_all_taken && stray_depth == MAX_STRAY_DEPTH && folder == self.root.join(STRAY_FOLDER);
-        Ok(())
+        Ok(has_git)
     }
 }
 

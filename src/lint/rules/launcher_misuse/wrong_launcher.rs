@@ -50,14 +50,14 @@ fn wrong_operand(step: &Step) -> Option<Fault<'_>> {
     let target = step.target.as_ref()?;
     let is_file = |extensions| path::has_extension(target.raw(), extensions);
     let has_flag = |names| step.flags_named(names).next().is_some();
-    let is_package = target.raw().starts_with('@') || target.raw().contains("mcp-") || target.raw().contains("-mcp");
+    let is_package = || target.raw().starts_with('@') || target.raw().contains("mcp-") || target.raw().contains("-mcp");
     let help = match step.launcher {
         "node" if is_file(&["py"]) => "Run it with `python` or `uv run`.",
         "python" if is_file(JAVASCRIPT) => "Run it with `node`.",
         "node" if has_flag(&["-y"]) => "Write `npx` in its place.",
-        "npm" if is_package => "Write `npx` in its place.",
+        "npm" if is_package() => "Write `npx` in its place.",
         "uv" if is_file(&["py"]) => "Put `run` before the script.",
-        "uv" if is_package => "Write `uvx` in its place, or put `run` first.",
+        "uv" if is_package() => "Write `uvx` in its place, or put `run` first.",
         "docker" if step.family == Family::Plain && has_flag(&["-i", "-it", "--rm"]) => "Put `run` before the options.",
         _ => return None,
     };

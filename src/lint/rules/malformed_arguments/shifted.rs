@@ -21,11 +21,14 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
     }
 }
 
-/// Whether `command` ends inside the name of a macOS application, or of one of Windows's folders for programs.
+/// Whether `command` ends inside the name of a macOS application, or of a system's folder that has a space.
 fn is_split_path(command: &str, first_argument: &str) -> bool {
     let Anchor::Relative(rest) = path::anchor(first_argument) else { return false };
     let Some((folder, _)) = rest.split_once(path::SEPARATORS) else { return false };
     let is_in_applications = command.rsplit('/').nth(1) == Some("Applications");
     (is_in_applications && folder.ends_with(".app"))
-        || (path::file_name(command) == "Program" && folder.starts_with("Files"))
+        || matches!(
+            (path::file_name(command), folder),
+            ("Program", "Files" | "Files (x86)") | ("Application", "Support")
+        )
 }

@@ -26,7 +26,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     let (Some(launch), Some(flow)) = (cx.server.launch(), Flow::of(cx.server)) else { return };
     stranded::check(cx, out, launch, &flow);
     for runtime in cx.client.runtimes {
-        uninherited::check(cx, out, launch, &flow, runtime);
+        if uninherited::may_read(launch) {
+            uninherited::check(cx, out, launch, &flow, runtime);
+        }
         // With an env file, another rule names what is missing.
         if let Some(inherited) = runtime.inherits.as_ref().filter(|_| cx.server.env_file.is_none()) {
             windows_wrapper(cx, out, launch, inherited, runtime.surfaces);

@@ -9,11 +9,17 @@ use crate::base::prose;
 use crate::clients::Runtime;
 use crate::lint::{Safety, ServerContext, Sink};
 use crate::model::flow::{Arrival, Flow};
-use crate::model::launch::Role;
+use crate::model::launch::{Family, Role};
 use crate::model::{Launch, Severity};
 use crate::secrets;
 use crate::syntax::{Text, edit};
 use crate::values::template::{self, Form, Variable};
+
+/// Whether anything on the way could read a variable that the entry does not set.
+pub fn may_read(launch: &Launch) -> bool {
+    !launch.scripts.is_empty()
+        || launch.steps.iter().any(|step| step.family == Family::McpRemote || step.has(Role::Env))
+}
 
 /// What `docker -e`, a shell or a bridge takes from an environment that this runtime has cut down.
 pub fn check(cx: &ServerContext, out: &mut Sink, launch: &Launch, flow: &Flow, runtime: &Runtime) {

@@ -8,7 +8,7 @@ use crate::values::template::{self, Form};
 
 pub fn check(cx: &ServerContext, out: &mut Sink) {
     let surfaces = !cx.client.literal_on(Form::BracedWithDefault);
-    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains(":-")) {
+    for (_, value) in cx.server.values().filter(|(_, value)| value.raw().contains('$') && value.raw().contains(":-")) {
         if let Some(range) = template::nested(value.raw()) {
             nested(cx, out, &value.slice(range), surfaces);
         } else if let Some(launch) = cx.server.launch().filter(|_| !surfaces.is_empty()) {

@@ -21,7 +21,7 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
 /// `$(...)` and the syntax of CI systems.
 fn substitutions(cx: &ServerContext, out: &mut Sink) {
     let mut found = Vec::new();
-    let may_substitute = |text: &str| memchr::memchr2(b'(', b'`', text.as_bytes()).is_some() || text.contains("{{");
+    let may_substitute = |text: &str| text.as_bytes().windows(2).any(|pair| matches!(pair, b"$(" | b"{{" | [b'`', _]));
     for (_, value) in cx.server.values().filter(|(_, value)| may_substitute(value.raw())) {
         let enclosed = |(open, close): (&str, &str)| {
             let start = value.raw().find(open).filter(|&start| !value.raw()[..start].ends_with('$'))?;
