@@ -60,6 +60,16 @@ fn policy(count: usize) -> String {
     input(&format!("allows-{count}"), |path| workloads::write(path, tables)).display().to_string()
 }
 
+fn denials(count: usize) -> String {
+    let table = |number| match number % 3 {
+        0 => format!("[[deny]]\npackage = 'npm:@other/mcp-{number}'\n"),
+        1 => format!("[[deny]]\ncommand = '*other-{number}*'\n"),
+        _ => format!("[[deny]]\nurl = 'https://other{number}.example.com/*'\n"),
+    };
+    let tables: String = (0..count).map(table).collect();
+    input(&format!("denies-{count}"), |path| workloads::write(path, tables)).display().to_string()
+}
+
 fn peers() {
     println!(
         "\n| Input | mcpolicy | as JSON | agnix | mcp-config-check | Lead | `find` |\n|---|---|---|---|---|---|---|"
@@ -89,7 +99,7 @@ fn peers() {
 }
 
 fn commands() {
-    let (lists, policies) = ([100, 1000].map(list), [100, 1000].map(policy));
+    let [lists, policies, denies] = [list, policy, denials].map(|write| [100, 1000].map(write));
     let fleets = ("1,000 projects", [fleet(100), fleet(1000)]);
     let files = ("5,000 servers", [one_file(500), one_file(5000)]);
     let faulty = ("5,000 servers, 25,000 findings", [all_faulty(500), all_faulty(5000)]);
@@ -128,9 +138,11 @@ fn commands() {
     let both = ("1,000 entries, 1,000 projects", fleets.1);
     for label in [
         "allowlist check LIST", "allowlist diff LIST LIST", "allowlist export --to cursor POLICY",
-        "servers --policy POLICY", "check --policy POLICY",
+        "servers --policy POLICY", "check --policy POLICY", "check --policy DENIES",
     ] {
-        let [few, many] = [0, 1].map(|size| label.replace("LIST", &lists[size]).replace("POLICY", &policies[size]));
+        let [few, many] = [0, 1].map(|size| {
+            label.replace("LIST", &lists[size]).replace("POLICY", &policies[size]).replace("DENIES", &denies[size])
+        });
         row(label, [&few, &many], &both);
     }
 }

@@ -191,6 +191,10 @@ impl Package {
         path.rsplit_once('@').map(|(_, reference)| reference)
     }
 
+    pub fn has_variable_name(&self) -> bool {
+        self.written_name.raw().contains('$') || template::variables(self.written_name.raw()).next().is_some()
+    }
+
     pub fn has_plain_name(&self) -> bool {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"@/._-:".contains(&byte);
         self.name.ends_with(|c: char| c.is_ascii_alphanumeric()) && self.name.bytes().all(is_plain)

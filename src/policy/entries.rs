@@ -17,6 +17,8 @@ const TOO_MANY_TO_SORT: usize = 256;
 #[derive(Default)]
 pub struct Entries {
     all: Vec<Arc<Entry>>,
+    /// A deny is read generously, so less of its text is sure to be in what it matches.
+    are_denies: bool,
     by_literal: OnceLock<Option<ByLiteral>>,
     by_ends: OnceLock<ByEnds>,
     by_server: OnceLock<nearest::Index>,
@@ -41,6 +43,10 @@ struct ByLiteral {
 }
 
 impl Entries {
+    pub fn denying(all: Vec<Arc<Entry>>) -> Self {
+        Self { all, are_denies: true, ..Self::default() }
+    }
+
     /// What Cursor's dashboard would say of the entries for which `is_in_force` holds: the first that matches decides.
     pub fn first_match<'e>(&'e self, subject: &Subject, is_in_force: impl Fn(&Entry) -> bool) -> Match<'e> {
         let candidates = self.mentioned_in(|| subject.searchable());
@@ -70,7 +76,7 @@ impl Entries {
 
     /// In order, at least all the entries that match something within this text.
     pub fn mentioned_in(&self, text: impl FnOnce() -> String) -> Vec<&Arc<Entry>> {
-        let build = || (self.all.len() >= WORTH_AN_INDEX).then(|| ByLiteral::of(&self.all)).flatten();
+        let build = || (self.all.len() >= WORTH_AN_INDEX).then(|| ByLiteral::of(&self.all, self.are_denies)).flatten();
         let Some(index) = self.by_literal.get_or_init(build) else { return self.all.iter().collect() };
         let mut found: Vec<_> = index.literals.find_overlapping_iter(&text()).map(|it| it.pattern()).collect();
         found.sort_unstable();
@@ -80,7 +86,11 @@ impl Entries {
 
     /// In order, at least the entries that could match a subject with variables. `None` if so many could that trying
     /// the list from its start is quicker. `mentioned` are those that its text mentions.
-    fn fitting<'e>(&'e self, subject: &Subject, mentioned: Vec<&'e Arc<Entry>>) -> Option<Vec<&'e Arc<Entry>>> {
+    pub(super) fn fitting<'e>(
+        &'e self,
+        subject: &Subject,
+        mentioned: Vec<&'e Arc<Entry>>,
+    ) -> Option<Vec<&'e Arc<Entry>>> {
         let chosen = &self.by_literal.get()?.as_ref()?.chosen;
         let index = self.by_ends.get_or_init(|| ByEnds::of(&self.all, chosen));
         let places: Vec<_> = index.fitting(subject).take(TOO_MANY_TO_SORT).collect();
@@ -97,8 +107,9 @@ impl Entries {
 
 impl ByLiteral {
     /// Each entry goes under the literal that the fewest others share, and of those the longest.
-    fn of(entries: &[Arc<Entry>]) -> Option<Self> {
-        let choices: Vec<_> = entries.iter().map(|entry| entry.literals()).collect();
+    fn of(entries: &[Arc<Entry>], are_denies: bool) -> Option<Self> {
+        let literals = if are_denies { Entry::literals_as_deny } else { Entry::literals };
+        let choices: Vec<_> = entries.iter().map(|entry| literals(entry)).collect();
         let mut sharing = HashMap::<&str, usize>::default();
         choices.iter().flatten().for_each(|literal| *sharing.entry(literal).or_default() += 1);
         let (mut filed, mut unfiled) = (HashMap::<&str, Vec<usize>>::default(), Vec::new());
@@ -125,6 +136,12 @@ impl Deref for Entries {
 
     fn deref(&self) -> &Self::Target {
         &self.all
+    }
+}
+
+impl From<Entries> for Vec<Arc<Entry>> {
+    fn from(entries: Entries) -> Self {
+        entries.all
     }
 }
 

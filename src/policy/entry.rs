@@ -93,6 +93,16 @@ impl Entry {
         }
     }
 
+    /// As [`Entry::literals`], for all that this matches as a deny.
+    pub(super) fn literals_as_deny(&self) -> Vec<&str> {
+        match &self.matcher {
+            // A name in another script has two spellings.
+            Matcher::Url(_) if !self.text.raw().is_ascii() => Vec::new(),
+            Matcher::Url(pattern) => pattern.literals_of_host(),
+            _ => self.literals(),
+        }
+    }
+
     /// How a subject with variables must start, for some value of them, if this is to match it.
     pub(super) fn fixed_start(&self) -> &str {
         match &self.matcher {

@@ -53,7 +53,7 @@ pub struct Policy {
     pub exclude: Globs,
     pub require: Vec<Text>,
     pub allow: Entries,
-    pub deny: Vec<Arc<Entry>>,
+    pub deny: Entries,
     pub denied_tools: Vec<(Text, ToolPattern)>,
     /// `None` is `off`.
     pub levels: Vec<(&'static str, Option<Severity>)>,

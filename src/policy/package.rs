@@ -39,13 +39,14 @@ impl PackagePattern {
     pub fn may_run<'l>(&self, launch: &'l Launch) -> Option<&'l Text> {
         let may_be_named = |package: &Package| {
             let written = package.written_name.raw();
-            let is_variable = written.contains('$') || template::variables(written).next().is_some();
             let any_name = || {
                 let name = template::expand(written, |_| Some("*"));
                 Wildcard::new(&self.ecosystem.normalise(if name.contains('$') { "*" } else { &name }))
             };
             self.names(package)
-                || (is_variable && package.ecosystem == self.ecosystem && self.name.overlaps(&any_name()))
+                || (package.has_variable_name()
+                    && package.ecosystem == self.ecosystem
+                    && self.name.overlaps(&any_name()))
         };
         // `npm:*` does not say that every program comes from npm.
         let suspects = launch.suspects.iter().filter(|package| !package.is_command || !self.name.prefix().is_empty());

@@ -87,6 +87,15 @@ impl UrlPattern {
         }
     }
 
+    /// For a deny: pieces of text that are in the host of every URL which this may reach.
+    pub(super) fn literals_of_host(&self) -> Vec<&str> {
+        match &self.loose.host {
+            Host::Name(name) => name.parts().collect(),
+            Host::Domain(domain) => vec![domain],
+            Host::Network(_) => Vec::new(),
+        }
+    }
+
     /// Whether it matches whatever the variables are.
     pub fn must_match(&self, subject: &Subject) -> bool {
         self.whole.matches_everything()

@@ -19,7 +19,7 @@ fn check(cx: &PolicyContext, out: &mut Sink) {
                 .help("Delete it.");
         }
     }
-    for entry in policy.allow.iter().chain(&policy.deny) {
+    for entry in policy.allow.iter().chain(policy.deny.iter()) {
         if let Some(expiry) = entry.limits.expired(cx.today) {
             out.warning(
                 expiry.at.clone(),

@@ -67,7 +67,7 @@ impl Policy {
             exclude: Globs::default(),
             require: Vec::new(),
             allow: Entries::default(),
-            deny: Vec::new(),
+            deny: Entries::default(),
             denied_tools: Vec::new(),
             levels: Vec::new(),
             exceptions: Vec::new(),
@@ -126,8 +126,7 @@ impl Reader<'_> {
                 "targets" => self.targets(table, policy),
                 "files" => policy.exclude = self.globs(table, "exclude"),
                 "servers" => policy.require = self.texts(table, "require"),
-                "allow" => entries.extend(self.entry(table, name).map(Arc::new)),
-                "deny" => policy.deny.extend(self.entry(table, name).map(Arc::new)),
+                "allow" | "deny" => entries.extend(self.entry(table, name).map(Arc::new)),
                 "since" => {
                     let names = self.texts(table, "always");
                     policy.never_old = names.iter().filter_map(|name| self.one_of(name, "rule", self.rules)).collect();
@@ -137,8 +136,10 @@ impl Reader<'_> {
                 _ => policy.exceptions.extend(self.exception(table)),
             }
         }
-        if name == "allow" {
-            policy.allow = entries.into_iter().collect();
+        match name {
+            "allow" => policy.allow = entries.into_iter().collect(),
+            "deny" => policy.deny = Entries::denying(entries),
+            _ => {}
         }
     }
 

@@ -11,7 +11,7 @@ use crate::commands::servers::{Definition, Rebuilt};
 use crate::model::Launch;
 use crate::model::advisory::Advisories;
 use crate::policy::advice::too_broad;
-use crate::policy::{Allowance, Breach, Entry, Limits, Occasion, Policies, Policy, SubjectKind};
+use crate::policy::{Allowance, Breach, Entries, Entry, Limits, Occasion, Policies, Policy, SubjectKind};
 use crate::syntax::Text;
 use crate::values::wildcard::Wildcard;
 
@@ -43,7 +43,7 @@ impl Judge {
             let limits = Limits { expires: entry.limits.expires, ..Limits::default() };
             Arc::new(Entry { limits, ..entry })
         };
-        policy.deny = policy.deny.into_iter().map(everywhere).collect();
+        policy.deny = Entries::denying(Vec::from(policy.deny).into_iter().map(everywhere).collect());
         let policy = Arc::new(policy);
         Self {
             policies: Policies { organisation: Some(Arc::clone(&policy)), repository: None },
