@@ -12,7 +12,7 @@
         \.cursor/.+\.json[^/]*
       | [^/]*(mcp|servers)[^/]*\.json  # as a plugin's manifest may name
       | \.gitmodules
-      | \.npmrc | \.env(\.[^/]*)? | [^/]*\.env  # these can change what a server runs
+      | \.npmrc | \.yarnrc\.yml | \.env(\.[^/]*)? | [^/]*\.env  # these can change what a server runs
       # The rest comes from the clients' descriptions: MCPOLICY_UPDATE=1 cargo test
       | [^/]*\.code-workspace
       | \.agents

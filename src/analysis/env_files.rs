@@ -68,6 +68,9 @@ impl Project {
     fn after_cd(&self, launch: &Launch, file: &Text) -> String {
         let is_relative = matches!(path::anchor(file.raw()), path::Anchor::Relative(_));
         let base = launch.paths.iter().find(|it| it.text.span() == file.span()).and_then(|it| it.base.as_ref());
+        // A file inside `$(...)` is not among the launch's paths.
+        let mut earlier = launch.steps.iter().filter(|step| step.program.span().end <= file.span().start);
+        let base = base.or_else(|| earlier.rfind(|step| step.launcher == "cd")?.target.as_ref());
         match base.filter(|base| is_relative && self.locate(base.raw()).is_some()) {
             Some(base) => format!("{}/{}", base.raw(), file.raw()),
             None => file.raw().to_owned(),
@@ -126,7 +129,7 @@ impl Project {
                 name,
                 at: at.clone(),
                 shared_value: is_shared.then_some(value),
-                npmrc_cause: None,
+                registry_cause: None,
             };
             match path.map(|path| self.summary(path)) {
                 Some(summary) if !matches!(summary.names, EnvFile::Unreadable) => {
@@ -136,7 +139,7 @@ impl Project {
                 _ => injections.push(injection(None, 0)),
             }
         }
-        injections.extend(self.npmrc_injections(server));
+        injections.extend(self.registry_injections(server));
         injections
     }
 

@@ -9,9 +9,9 @@ mod file;
 mod folder;
 mod loading;
 mod names;
-mod npmrc;
 mod policies;
 mod project;
+mod registries;
 mod risk;
 mod scan;
 

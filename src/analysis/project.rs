@@ -9,7 +9,7 @@ use super::discovery::{Scope, Site};
 use super::env_files::EnvFiles;
 use super::folder::Folder;
 use super::loading::Loading;
-use super::npmrc::Redirect;
+use super::registries::Redirect;
 use super::{ConfigFile, Decided, Decision, ServerNames, Unread};
 use crate::base::{encoding, parallel};
 use crate::clients::Client;

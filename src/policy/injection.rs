@@ -10,12 +10,12 @@ use crate::syntax::Text;
 pub struct Injection {
     /// `None` for an env file that cannot be read, and so could set anything.
     pub name: Option<String>,
-    /// The variable's name in the entry, the text that loads its env file, or the package that a `.npmrc` redirects.
+    /// The variable's name in the entry, the text that loads its env file, or the package that a settings file redirects.
     pub at: Text,
     /// A hash of the value, unless it stands in a file that git does not share.
     pub shared_value: Option<u64>,
-    /// Where a `.npmrc` does what the variable would: a clause that names the file and says so.
-    pub npmrc_cause: Option<String>,
+    /// Where a package manager's settings file does what the variable would: a clause that names the file and says so.
+    pub registry_cause: Option<String>,
 }
 
 impl Injection {
@@ -25,7 +25,7 @@ impl Injection {
             name: Some(name.raw().to_owned()),
             at: name.clone(),
             shared_value: Some(base::hash(value.raw())),
-            npmrc_cause: None,
+            registry_cause: None,
         })
     }
 }

@@ -10,10 +10,9 @@ const LONGEST_HOST: usize = 253;
 
 /// Whether `text` could be names and versions alone, with no address, query or assignment among them.
 pub fn is_name(text: &str) -> bool {
-    let has_lone_equals = || text.split("==").any(|part| part.contains('='));
-    !text.contains(['?', '!', '#', '&', ';', '{', '"'])
-        && !(text.contains(':') && text.contains("://"))
-        && !(text.contains('=') && has_lone_equals())
+    let has_lone_equals = || text.contains('=') && text.split("==").any(|part| part.contains('='));
+    let has_scheme = text.contains(':') && text.contains("://");
+    !(has_scheme || text.contains(['?', '!', '#', '&', ';', '{', '"']) || has_lone_equals())
 }
 
 /// Whether the word at `word`, though it looks generated, stands where a name or an id does.

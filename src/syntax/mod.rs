@@ -1,4 +1,4 @@
-//! JSONC and TOML, parsed into one tree of nodes that remember their bytes. Also readers of env files and `.npmrc`.
+//! JSONC and TOML, parsed into one tree of nodes that remember their bytes. Also readers of simpler files.
 
 pub mod edit;
 pub mod env_file;
@@ -11,6 +11,7 @@ pub mod npmrc;
 mod source;
 mod text;
 mod toml;
+pub mod yarnrc;
 
 use std::sync::Arc;
 

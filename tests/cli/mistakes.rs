@@ -267,3 +267,18 @@ fn gitlab_gets_an_unread_path_from_the_root() {
     let report = Run::of(sandbox.mcpolicy("check --format gitlab").current_dir(sandbox.path("sub"))).json();
     assert_eq!(report[0]["location"]["path"], MCP);
 }
+
+#[test]
+fn an_env_file_is_found_in_the_folder_that_a_line_changes_to() {
+    let line = "sh|-c|cd tools && export $(cat .env) && acme";
+    let sandbox = Sandbox::with(&[(MCP, &config(command(line))), ("tools/.env", &format!("TOKEN={}", token()))]);
+    assert_eq!(sandbox.finding("plaintext-secret")["path"], "tools/.env");
+}
+
+#[test]
+fn a_bill_of_materials_has_every_package_that_could_run() {
+    let args = ["dotenv-cli@8.0.0", "--", "npx", "a@1.0.0"];
+    let entry = json!({ "type": "http", "url": "https://a.example/mcp", "command": "npx", "args": args });
+    let sandbox = Sandbox::with(&[(".mcp.json", &config(entry))]);
+    sandbox.run("servers --format cyclonedx").expect(0, &["pkg:npm/a@1.0.0", "pkg:npm/dotenv-cli@8.0.0"]);
+}

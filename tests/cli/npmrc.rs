@@ -106,3 +106,20 @@ fn a_change_of_registry_is_new() {
     sandbox.write(".npmrc", "registry=https://third.example/");
     sandbox.run("check --since HEAD").expect(1, &["server-not-allowed"]);
 }
+
+#[test]
+fn yarn_goes_by_its_own_file() {
+    let sandbox = project(OTHER);
+    sandbox.write(MCP, config(command("yarn|dlx|@acme/docs-mcp@1.4.2")));
+    for (yarnrc, expected) in [
+        ("nodeLinker: node-modules", true),
+        ("npmRegistryServer: \"https://other.example\"\r\n", false),
+        ("# npmRegistryServer: https://other.example", true),
+        ("npmScopes:\n  acme:\n    npmAlwaysAuth: true\n\n    npmRegistryServer: https://other.example", false),
+        ("npmScopes:\n  else:\n    npmRegistryServer: https://other.example", true),
+        ("npmScopes:\n  else: {}\n  acme: { npmRegistryServer: https://other.example }", false),
+    ] {
+        assert_eq!(is_allowed(sandbox.write(".yarnrc.yml", yarnrc)), expected, "{yarnrc}");
+    }
+    assert!(is_allowed(sandbox.write(".npmrc", "").write(MCP, config(command(NPX)))));
+}

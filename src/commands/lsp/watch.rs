@@ -17,7 +17,7 @@ const METHOD: &str = "workspace/didChangeWatchedFiles";
 const CHANGED: u8 = 2;
 const CREATED_OR_DELETED: u8 = 1 | 4;
 /// Files that rules read beside the clients' own.
-const CONSULTED: [&str; 5] = [".env*", "*.env", ".gitignore", ".npmrc", "package.json"];
+const CONSULTED: [&str; 6] = [".env*", "*.env", ".gitignore", ".npmrc", ".yarnrc.yml", "package.json"];
 
 /// The watchers that the editor has been given.
 #[derive(Default)]

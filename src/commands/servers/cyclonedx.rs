@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::usage;
 use super::{Inventory, Record};
 use crate::base::json;
-use crate::model::{Ecosystem, Package, Server};
+use crate::model::{Ecosystem, Package, Server, Transport};
 use crate::syntax::MASK;
 
 /// What a package URL escapes.
@@ -47,7 +47,10 @@ pub fn render(inventory: &Inventory) -> String {
                 let program = json!({ "type": "application", "name": usage.title() });
                 components.add(format!("program:{}", usage.title()), program, record);
             }
-            packages.into_iter().for_each(|(url, fields)| components.add(url, fields, record));
+            let alternatives = server.iter().flat_map(|it| &it.alternatives).filter_map(Transport::launch);
+            let wrappers = server.iter().flat_map(Server::launches).flat_map(|launch| &launch.wrapper_packages);
+            let others = alternatives.flat_map(|launch| &launch.packages).chain(wrappers).filter_map(component);
+            packages.into_iter().chain(others).for_each(|(url, fields)| components.add(url, fields, record));
         }
     }
     let coverage = &inventory.coverage;

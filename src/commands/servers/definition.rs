@@ -87,7 +87,7 @@ impl Definition {
         server.alternatives = self.alternatives.iter().filter_map(Alternative::rebuild).collect();
         let names = self.code_variables.iter().cloned().map(Some).chain(self.has_unreadable_env_file.then_some(None));
         let injections = names
-            .map(|name| Injection { name, at: server.name.clone(), shared_value: None, npmrc_cause: None })
+            .map(|name| Injection { name, at: server.name.clone(), shared_value: None, registry_cause: None })
             .collect();
         Some(Rebuilt { server, client, injections })
     }

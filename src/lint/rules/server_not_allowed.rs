@@ -113,9 +113,9 @@ fn explain<'p>(
             (Some(&**entry), format!("the package is not allowed with `{pattern}`{how}"), Some(argument.clone()))
         }
         Allowance::Injected(entry, injections) => {
-            let Injection { name, at, npmrc_cause, .. } = &injections[0];
+            let Injection { name, at, registry_cause, .. } = &injections[0];
             let reason = match name {
-                _ if let Some(cause) = npmrc_cause => format!("an entry matches, but {cause}"),
+                _ if let Some(cause) = registry_cause => format!("an entry matches, but {cause}"),
                 Some(name) if *at == **name => format!("an entry matches, but {at} can change what the command runs"),
                 Some(name) => format!(
                     "an entry matches, but an env file sets {}, which can change what the command runs",
