@@ -135,7 +135,7 @@ fn on_path(name: &str) -> Option<PathBuf> {
 pub fn tables() {
     /// Long enough for each server's first look at the whole folder to end.
     const SETTLING: Duration = Duration::from_secs(3);
-    let ours = Program { command: vec![MCPOLICY.into(), "lsp".into()], phrase: "insecure-url" };
+    let ours = Program { command: vec![MCPOLICY.as_str().into(), "lsp".into()], phrase: "insecure-url" };
     let agnix = on_path("agnix-lsp").map(|path| Program { command: vec![path], phrase: "insecure HTTP" });
     let mut programs: Vec<_> = std::iter::once(&ours).chain(&agnix).collect();
     let small = input("edited", |root: &Path| {

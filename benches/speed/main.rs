@@ -8,10 +8,17 @@ mod slow_server;
 mod workloads;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use measure::{Cost, Job, measure};
 
-const MCPOLICY: &str = env!("CARGO_BIN_EXE_mcpolicy");
+/// A copy, as an installer makes and as the peers are. The linker's own file starts a tenth more slowly.
+static MCPOLICY: LazyLock<String> = LazyLock::new(|| {
+    let built = Path::new(env!("CARGO_BIN_EXE_mcpolicy"));
+    let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(built.file_name().unwrap());
+    std::fs::copy(built, &copy).unwrap();
+    copy.display().to_string()
+});
 const FIND: &str = ". -path */.cursor/mcp.json";
 
 /// Written once, and kept for later runs.
@@ -80,8 +87,8 @@ fn peers() {
         ("one file of 5,000 servers", one_file(5000), 500),
         ("100,000 files, 20 configs", input("monorepo", |root| workloads::monorepo(root, 100_000)), 20),
     ] {
-        let ours = Job::new(MCPOLICY, "check", &root).finding("warning[insecure-url]", planted);
-        let as_json = Job::new(MCPOLICY, "check --format json", &root).finding("\"insecure-url\"", planted);
+        let ours = Job::new(&MCPOLICY, "check", &root).finding("warning[insecure-url]", planted);
+        let as_json = Job::new(&MCPOLICY, "check --format json", &root).finding("\"insecure-url\"", planted);
         let agnix = Job::new("agnix", "--target cursor .", &root).finding("insecure HTTP", planted);
         // It cannot search a folder.
         let simple = match root.join(".cursor").exists() {
@@ -107,7 +114,7 @@ fn commands() {
     let bare = ("2,000 bare repositories", [bare_fleet(200), bare_fleet(2000)]);
     println!("\n| Command | Input | A tenth of it | All of it |\n|---|---|---|---|");
     let row = |label: &str, args: [&str; 2], (name, roots): &(&str, [PathBuf; 2])| {
-        let job = |size: usize| Job::new(MCPOLICY, args[size], &roots[size]).restoring(label.contains("--fix"));
+        let job = |size: usize| Job::new(&MCPOLICY, args[size], &roots[size]).restoring(label.contains("--fix"));
         let [small, large] = measure([job(0), job(1)]);
         println!("| `{label}` | {name} | {small} | {large} |");
     };
@@ -131,7 +138,7 @@ fn commands() {
         ("servers --format html", &fleets),
         ("servers --rev HEAD", &bare),
         ("allowlist suggest", &fleets),
-        ("doctor", &files),
+        ("doctor --home tools", &files),
     ] {
         row(args, [args; 2], inputs);
     }
@@ -152,7 +159,7 @@ fn probe() {
         // Written afresh, since it names this program.
         let root = input(&format!("slow-{servers}"), |_| ());
         workloads::slow_servers(&root, servers);
-        Job::new(MCPOLICY, "probe --yes --format json", &root).finding("\"stage\": \"tools\"", servers)
+        Job::new(&MCPOLICY, "probe --yes --format json", &root).finding("\"stage\": \"tools\"", servers)
     };
     let [one, ten] = measure([job(1), job(10)]);
     println!("\n| Command | One server | Ten servers |\n|---|---|---|\n| `probe` | {one} | {ten} |");

@@ -69,7 +69,7 @@ pub fn monorepo(root: &Path, files: usize) {
 pub fn all_faulty(root: &Path, servers: usize) {
     config(root, 0..servers, |number| {
         let env = json!({ "REGION": "${REGION}", "DB_PASSWORD": format!("not-a-real-one-{number}") });
-        json!({ "command": "node", "args": ["./tools/server.js", "<project>"], "env": env, "disabled": true })
+        json!({ "command": "node", "args": ["./tools/server.js", "<project>"], "env": env, "autoApprove": ["search"] })
     });
 }
 
