@@ -21,3 +21,11 @@ pub fn map_many<'i, T: Sync, R: Send>(items: &'i [T], each: impl Fn(&'i T) -> R 
     }
     items.par_iter().with_min_len(PER_TASK).map(each).collect()
 }
+
+pub fn join_if<A: Send, B: Send>(
+    is_worth_it: bool,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if is_worth_it { rayon::join(a, b) } else { (a(), b()) }
+}

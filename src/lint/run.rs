@@ -9,29 +9,42 @@ use crate::syntax::Text;
 
 /// Every finding as its rule made it, before targets, severity and exceptions.
 pub fn findings(project: &Project) -> Vec<Finding> {
+    let is_large = project.files().iter().any(|file| parallel::are_many(&file.servers));
+    let (mut findings, of_servers) = parallel::join_if(is_large, || in_project(project), || in_servers(project));
+    findings.extend(of_servers);
+    findings
+}
+
+fn in_project(project: &Project) -> Vec<Finding> {
     let mut out = Sink::default();
     for rule in RULES {
         rule.project.inspect(|check| check(project, out.for_rule(rule, None, None)));
     }
     for file in project.files() {
-        let is_linted = !file.document.is_broken() && project.policies.lints(file.client());
-        let cx = FileContext::new(project, file);
+        let (cx, is_linted) = (FileContext::new(project, file), is_linted(project, file));
         for rule in RULES.iter().filter(|rule| applies(rule, file, is_linted)) {
             rule.file.inspect(|check| check(&cx, out.for_rule(rule, Some(file), None)));
         }
-        let servers: Vec<_> = cx.servers().collect();
-        out.findings.extend(parallel::map_many(&servers, |cx| in_server(cx, is_linted)).into_iter().flatten());
     }
     out.findings
+}
+
+fn in_servers(project: &Project) -> Vec<Finding> {
+    let servers: Vec<_> = project.files().iter().flat_map(|file| FileContext::new(project, file).servers()).collect();
+    parallel::map_many(&servers, in_server).into_iter().flatten().collect()
+}
+
+fn is_linted(project: &Project, file: &ConfigFile) -> bool {
+    !file.document.is_broken() && project.policies.lints(file.client())
 }
 
 fn applies(rule: &Rule, file: &ConfigFile, is_linted: bool) -> bool {
     (is_linted && (file.kind.spec.is_modelled || rule.needs_no_model)) || rule.is_binding()
 }
 
-fn in_server(cx: &ServerContext, is_file_linted: bool) -> Vec<Finding> {
+fn in_server(cx: &ServerContext) -> Vec<Finding> {
     let mut out = Sink::default();
-    let is_linted = is_file_linted && !cx.server.is_for_other_readers;
+    let is_linted = is_linted(cx.project, cx.file) && !cx.server.is_for_other_readers;
     for rule in RULES.iter().filter(|rule| applies(rule, cx.file, is_linted)) {
         rule.server.inspect(|check| check(cx, out.for_rule(rule, Some(cx.file), Some(cx.server))));
     }
