@@ -33,9 +33,20 @@ pub struct Arguments {
     joins_values: bool,
     follows_joined_user: bool,
     awaits_package: bool,
+    /// A user is named somewhere on the line, perhaps after the password.
+    has_login: bool,
 }
 
+const LOGIN_FLAGS: [&str; 6] = ["-u", "-U", "--user", "--username", "--login", "--proxy-user"];
+
 impl Arguments {
+    /// For a line of these words, each of which must then be read in turn.
+    pub fn of<'w>(words: impl Iterator<Item = &'w str> + Clone) -> Self {
+        let is_login =
+            |(flag, user): (&str, &str)| LOGIN_FLAGS.contains(&flag) && !is_flag(user) && !path::names_a_file(user);
+        Self { has_login: words.clone().zip(words.skip(1)).any(is_login), ..Self::default() }
+    }
+
     /// The role of `word`, which comes after the words that were read before.
     pub fn read(&mut self, word: &str) -> Role {
         let expected = std::mem::take(&mut self.next);
@@ -73,10 +84,11 @@ impl Arguments {
     fn read_flag(&mut self, flag: &str) {
         self.next = match flag {
             _ if self.password_flag.is_some_and(|known| flag.eq_ignore_ascii_case(known)) => Role::Password,
-            "-u" | "-U" | "--user" | "--username" | "--login" | "--proxy-user" => Role::Login,
+            _ if LOGIN_FLAGS.contains(&flag) => Role::Login,
             "-H" | "--header" | "--headers" => Role::Header,
             "-c" | "-lc" | "-ic" | "-Command" => Role::Script,
             "-p" | "-m" | "--from" | "--with" if self.awaits_package => Role::Package,
+            "-p" if self.has_login => Role::Password,
             "--" | "-y" | "--yes" | "-q" | "--quiet" | "-i" | "-it" | "--rm" | "--init" => Role::Unknown,
             _ if flag.contains('=') => Role::Unknown,
             _ if is_joined_user(flag) => {
@@ -107,7 +119,7 @@ impl Arguments {
 
 /// The words of a command line without their quotes, each with its role and the word before it.
 pub fn words(line: &Text) -> impl Iterator<Item = (Text, Role, Option<Text>)> {
-    let (mut rest, mut arguments, mut previous) = (line.raw(), Arguments::default(), None);
+    let (mut rest, mut arguments, mut previous) = (line.raw(), Arguments::of(line.raw().split(' ')), None);
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let written;

@@ -41,7 +41,10 @@ pub fn after(text: &str, name: Range<usize>, is_one_value: bool) -> Option<Assig
     let name = &text[name];
     // `http://auth:8080` and `acme/auth:1.2`, though not Windows' `/password:x`.
     let is_in_address = before.strip_suffix('/').is_some_and(|start| !start.is_empty() && !start.ends_with(' '));
-    if sign == ":" && is_in_address {
+    // A script's `mcp:auth:start`, Maven's `group:auth:1.0`, and Python's `app.auth:app`.
+    let is_in_name =
+        !before.contains([' ', '=']) && (before.ends_with(':') || (before.ends_with('.') && name == "auth"));
+    if sign == ":" && (is_in_address || is_in_name) {
         return None;
     }
     let quote = open_quote(before).filter(|_| !sign.contains(QUOTES));

@@ -14,6 +14,8 @@ const STOCK_PASSWORDS: &[&str] = &[
     "password", "postgres", "root", "admin", "secret", "pass", "test", "guest", "example", "mysql", "redis", "dev",
     "user", "local", "neo4j", "mongo", "123456", "mypassword", "mysecretpassword", "minioadmin", "dummy",
 ];
+/// How the name of a secret starts, in a store that keeps it.
+const IN_A_STORE: [&str; 3] = ["arn:aws:secretsmanager:", "arn:aws:ssm:", "vault:secret/"];
 const SETTINGS: &[&str] = &["true", "false", "yes", "no", "on", "off", "none", "null", "0", "1", "oauth", "basic", "*"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub fn named(value: &str, meaning: Meaning) -> Verdict {
     } else if is_reference(value) || is_only_placeholder(value) {
         return Verdict::Harmless;
     }
-    let is_address = is_url(value) || is_path(value);
+    let is_address = is_url(value) || is_path(value) || IN_A_STORE.iter().any(|start| value.starts_with(start));
     let is_stand_in = has_placeholder(value) || is_dummy(value) || value.contains("${");
     let has_digit_and_letter = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
     let is_one_word = !value.contains(' ');

@@ -25,17 +25,30 @@ pub fn in_urls(text: &str, may_have_spaces: bool) -> impl Iterator<Item = Login<
     })
 }
 
-/// Go's `user:password@tcp(host)`, Oracle's `user/password@host:1521`, and `user:password@host:5432`.
-pub fn without_scheme(text: &str) -> Option<Login<'_>> {
+/// Go's `user:password@tcp(host)`, Oracle's `user/password@host:1521`, and `user:password@host/db`. `is_connection`
+/// says that its name makes `text` an address.
+pub fn without_scheme(text: &str, is_connection: bool) -> Option<Login<'_>> {
     // Without a port or a protocol after it, an `@` more likely belongs to a package or an e-mail address.
-    let is_oracle = text.contains("oracle:");
-    let is_address = |host: &str| is_oracle || host.starts_with("tcp(") || host.starts_with("unix(") || has_port(host);
-    let (at, _) = text.rmatch_indices('@').find(|&(at, _)| is_address(text[at + 1..].trim_start_matches('/')))?;
+    let is_known = text.contains("oracle:") || (is_connection && !text.contains("://"));
+    let is_address = |host: &str| is_known || host.starts_with("tcp(") || host.starts_with("unix(") || has_port(host);
+    let Some((at, _)) = text.rmatch_indices('@').find(|&(at, _)| is_address(text[at + 1..].trim_start_matches('/')))
+    else {
+        return before_database(text);
+    };
     let user_info = text[..at].split_once("thin:").map_or(&text[..at], |(_, login)| login);
     let (user, password) = user_info.split_once([':', '/'])?;
     let user = user.rsplit(['=', '"', '\'']).next()?;
     let is_user = !user.is_empty() && !user.contains(['$', ' ']) && !password.starts_with("//");
     is_user.then_some(Login { user, password: Some(password), is_sure: true })
+}
+
+/// `user:password@host/db` or `user:password@/db`, though not a package's `npm:name@latest/bin`.
+fn before_database(text: &str) -> Option<Login<'_>> {
+    let (login, address) = text.rsplit_once('@')?;
+    let ((user, password), (host, _)) = (login.split_once(':')?, address.split_once('/')?);
+    let user = user.rsplit('=').next()?;
+    let is_login = template::is_name(user) && !matches!(user, "npm" | "jsr") && !password.contains(['/', ' ']);
+    (is_login && is_plain_host(host)).then_some(Login { user, password: Some(password), is_sure: false })
 }
 
 /// `--user name:password`, which for a container is `user:group`.

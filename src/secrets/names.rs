@@ -26,14 +26,16 @@ impl Meaning {
 }
 
 /// These may end a longer word, as in `PGPASSWORD`.
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "mnemonic", "pass", "pwd"];
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "mnemonic", "pass", "pwd", "pswd"];
 const TOKENS: &[&str] = &["token", "secret", "key", "authorization", "credential", "credentials", "cookie", "bearer"];
 /// Words that merely end as one of those does.
 const LOOK_ALIKES: &[&str] = &["bypass", "compass", "overpass", "multipass", "askpass", "sshpass", "oldpwd", "hotkey"];
 /// These count only as whole words.
-const SHORT_PASSWORDS: &[&str] = &["pw", "phrase"];
+const SHORT_PASSWORDS: &[&str] = &["pw", "psw", "dbpw", "adminpw", "rootpw", "phrase"];
 const SHORT_TOKENS: &[&str] =
     &["pat", "auth", "jwt", "sig", "signature", "session", "tokens", "keys", "secrets", "creds", "cookies", "salt"];
+/// Names of tokens that no single word gives away.
+const WHOLE_NAMES: &[&str] = &["x-honeycomb-team", "auth_string", "--auth-string"];
 
 const IDS: &[&str] = &["id", "ids", "uuid", "guid", "sha", "digest", "checksum", "commit", "rev", "revision"];
 const NAMES: &[&str] = &[
@@ -62,12 +64,13 @@ pub fn meaning(name: &str) -> Meaning {
     let Some(last) = words().reduce(|last, word| if is_one_of(word, VARIANTS) { last } else { word }) else {
         return Meaning::Neutral;
     };
-    let mentions_credential = || words().any(|word| is_one_of(word, PASSWORDS) || is_one_of(word, TOKENS));
+    let mentions_credential =
+        || words().any(|word| [PASSWORDS, TOKENS, &["pw", "pat"]].iter().any(|list| is_one_of(word, list)));
     let ends_with_one_of =
         |suffixes: &[&str]| suffixes.iter().any(|suffix| ends_with(last, suffix)) && !is_one_of(last, LOOK_ALIKES);
     if ends_with_one_of(PASSWORDS) || is_one_of(last, SHORT_PASSWORDS) {
         if name.starts_with("--no-") { Meaning::Neutral } else { Meaning::Password }
-    } else if ends_with_one_of(TOKENS) || is_one_of(last, SHORT_TOKENS) {
+    } else if ends_with_one_of(TOKENS) || is_one_of(last, SHORT_TOKENS) || is_one_of(name, WHOLE_NAMES) {
         let is_id = |(thing, key): (&str, &str)| is_one_of(thing, KEYED) && is_one_of(key, &["key", "keys"]);
         let is_harmless = words().any(|word| is_one_of(word, NOT_SECRET)) || words().zip(words().skip(1)).any(is_id);
         if is_harmless { Meaning::Pointer } else { Meaning::Token }
@@ -83,6 +86,11 @@ pub fn meaning(name: &str) -> Meaning {
     } else {
         Meaning::Neutral
     }
+}
+
+/// Whether its value is an address, which may start with a login.
+pub fn is_connection(name: &str) -> bool {
+    words(name).any(|word| is_one_of(word, &["dsn", "conn", "connection", "proxy"]))
 }
 
 pub fn is_name_character(character: char) -> bool {

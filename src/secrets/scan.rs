@@ -124,7 +124,9 @@ impl Scanner {
         }
         let mut signs = memchr::memchr3_iter(b'=', b':', b' ', bytes);
         let has_sign = signs.any(|at| !bytes[at..].starts_with(b"://"));
-        if !has_sign && !text.raw().contains("://") {
+        let has_at = memchr::memchr(b'@', bytes).is_some();
+        let is_connection = has_at && name.is_some_and(|name| names::is_connection(name.raw()));
+        if !has_sign && !is_connection && !text.raw().contains("://") {
             return;
         }
         if place != Place::Line && (text.raw().starts_with('-') || text.raw().contains(" -")) {
@@ -135,8 +137,8 @@ impl Scanner {
         if has_sign && place != Place::Name {
             self.assignments(text, place);
         }
-        if memchr::memchr(b'@', bytes).is_some() {
-            self.logins(text, name, place);
+        if has_at {
+            self.logins(text, name, place, is_connection);
         }
         self.private_key(text, name);
     }
@@ -232,10 +234,11 @@ impl Scanner {
     }
 
     /// A user's name with a password, in a URL or a DSN.
-    fn logins(&mut self, text: &Text, name: Option<&Text>, place: Place) {
+    fn logins(&mut self, text: &Text, name: Option<&Text>, place: Place, is_connection: bool) {
         let raw = text.raw();
         let whole = (place == Place::Setting).then_some(raw);
-        let in_dsns = whole.into_iter().chain(raw.split_whitespace()).filter_map(login::without_scheme);
+        let in_dsns =
+            whole.into_iter().chain(raw.split_whitespace()).filter_map(|it| login::without_scheme(it, is_connection));
         for login in login::in_urls(raw, place != Place::Prose).chain(in_dsns) {
             self.login(text, name, login);
         }

@@ -80,6 +80,19 @@ fn a_password_ends_at_the_host() {
         command("db|postgres://app:«p@ss?word=x»@db.example/shop"),
         command("db|postgres://app:«p@ss;word=x»@db:5432"),
         command("db|postgres://app:«12?a=b»@db/shop"),
+        command("db|--dsn|root:«plum-pie»@/shop"),
+        command("db|app:«plum-pie»@db.example/shop"),
+        command("db|--connection|scott/«plum-pie»@db/ORCL"),
+        env("HTTPS_PROXY", "bob:«plum-pie»@proxy.example"),
+        env("HTTPS_PROXY", "http://bob@proxy.example"),
+        command("deno|run|npm:docs@latest/bin"),
+        command("db|-h|db|-p|«Winter2031»|-u|root"),
+        command("npx|-p|docs-mcp|docs|-u|root"),
+        command("npm|run|mcp:auth:start|app.auth:app|com.acme:mcp-1password:1.0.0"),
+        env("DB_PSWD", "«plum»"),
+        env("DB_PW_READER", "«plum-pie»"),
+        env("AUTH_STRING", "«bob:plum»"),
+        env("OTEL_HEADERS", "x-honeycomb-team=«plum-pie»"),
         command("db|postgres://app:«two words»@db/shop?application_name=me@example.com"),
         command("db|postgres://app@server:«plum&pie»@server.example:5432/shop"),
         command("db|mongodb://app:«p@ss»@a:27017,b:27017/shop"),
@@ -280,4 +293,11 @@ fn an_env_file_shows_only_its_names() {
     let reported: Vec<_> = conceal_env_file(&source).iter().map(|secret| secret.value.raw().to_owned()).collect();
     assert_eq!(reported, ["ab#Kq9!x"]);
     assert_eq!(source.masked(source.whole()), "A=••••\nB_PASSWORD=••••\nC_PASSWORD=••••\nD_PASSWORD=••••\n");
+}
+
+#[test]
+fn the_name_of_a_secret_in_a_store_is_not_reported() {
+    for name in ["arn:aws:secretsmanager:eu-west-1:123456789012:secret:db", "vault:secret/data/db#password"] {
+        assert!(!scan(&env("DB_PASSWORD", name)).1, "{name}");
+    }
 }

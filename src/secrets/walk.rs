@@ -50,7 +50,7 @@ fn object(scanner: &mut Scanner, object: &Node, members: &[Member], place: Place
 }
 
 fn command_line(scanner: &mut Scanner, command: Option<&Text>, items: &[Node]) {
-    let mut arguments = Arguments::default();
+    let mut arguments = Arguments::of(items.iter().filter_map(Node::text).map(Text::raw));
     let mut last_of_command = None;
     if let Some(command) = command {
         for word in command.raw().split_ascii_whitespace() {
