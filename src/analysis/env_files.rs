@@ -78,12 +78,13 @@ impl Project {
     }
 
     /// The env file that the client passes to every server unasked.
-    pub fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
+    fn shared_env_file(&self, file: &ConfigFile) -> Option<PathBuf> {
         let names = (file.client().shared_env_files)(file.document.root());
         if names.is_empty() {
             return None;
         }
-        let folders = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
+        let in_tree = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
+        let folders = self.home_of(file.client()).filter(|_| self.is_users()).into_iter().chain(in_tree);
         let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
         paths.find(|path| match self.summary(path.clone()).names {
             EnvFile::Absent => false,
@@ -100,12 +101,11 @@ impl Project {
         files.filter(move |file| file.client() == client).flat_map(|file| &file.shared_env)
     }
 
-    /// Whether the client fills in this variable from the user's settings or its own env file.
-    pub fn client_sets(&self, file: &ConfigFile, name: &str) -> bool {
-        let is_in =
-            |path| matches!(&self.summary(path).names, EnvFile::Names(names) if names.iter().any(|it| it == name));
-        self.shared_settings(file.client(), Scope::User).any(|setting| setting.name == *name)
-            || self.shared_env_file(file).is_some_and(is_in)
+    /// The folder that holds the client's own folder of user files, if one of those was read.
+    pub fn home_of(&self, client: &Client) -> Option<&Path> {
+        let mut layers = std::iter::once(self).chain(self.surroundings.counterpart.as_deref());
+        let files = layers.find(|layer| layer.is_users())?.files();
+        files.iter().find(|file| file.client() == client)?.source().path.ancestors().nth(2)
     }
 
     /// What can change the code that a command runs: in its `env`, its client's settings, its env files and `.npmrc`.

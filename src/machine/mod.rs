@@ -95,8 +95,6 @@ impl Examiner<'_> {
         // A plugin's variables and approvals are set as it is installed, and its paths start from its own folder.
         let is_plugins = decided.file.kind.spec.plugin.is_some();
         if !is_plugins {
-            evidence.unset =
-                self.definitions.unset(host, server, runtime, |name| project.client_sets(decided.file, name));
             evidence.consent =
                 (habits.consent)(&Question { host, runtime, server, is_users, installed: self.installed });
         }
@@ -104,6 +102,9 @@ impl Examiner<'_> {
         let situation =
             Situation { owner: project, file: decided.file, runtime, project: host.folder, home: Some(host.home) };
         let mut invocation = Invocation::new(server, transport, situation);
+        if !is_plugins {
+            evidence.unset = self.definitions.unset(host, server, runtime, &invocation);
+        }
         invocation.redactor.add_credentials_of(&self.credentials);
         let redactor = &invocation.redactor;
         let program = invocation.program().filter(|program| !(is_plugins && is_path(&program.command)));

@@ -1,13 +1,14 @@
 //! The variables that an entry needs and this environment lacks.
 
 use std::env;
+use std::ffi::OsStr;
 
 use super::host::Host;
 use crate::base::prose;
 use crate::clients::Runtime;
 use crate::model::launch::Role;
 use crate::model::machine::{Hint, Unset};
-use crate::model::observed::Redactor;
+use crate::model::observed::{Invocation, Redactor};
 use crate::model::{Field, Server};
 use crate::probe::EXPORTED;
 use crate::secrets;
@@ -44,20 +45,18 @@ impl Definitions {
         redactor
     }
 
-    /// `is_clients` says whether the client sets a variable for itself.
-    pub fn unset(
-        &self,
-        host: &Host,
-        server: &Server,
-        runtime: &Runtime,
-        is_clients: impl Fn(&str) -> bool,
-    ) -> Vec<Unset> {
+    pub fn unset(&self, host: &Host, server: &Server, runtime: &Runtime, invocation: &Invocation) -> Vec<Unset> {
+        let is_exported = |name: &Text| env::var_os(name.raw()).is_some_and(|value| !value.is_empty());
+        let is_set = |name: &Text| is_exported(name) || invocation.available.iter().any(|it| *name == **it);
+        // A project's settings reach the program, though they fill in no reference.
+        let is_passed = |name: &Text| {
+            invocation.program().and_then(|it| it.env.get(OsStr::new(name.raw()))).is_some_and(|it| !it.is_empty())
+        };
         let mut unset = Vec::<Unset>::new();
-        for name in references(server, runtime).chain(named(server)) {
-            let value = env::var_os(name.raw());
-            let is_set = value.as_ref().is_some_and(|value| !value.is_empty()) || is_clients(name.raw());
-            if !is_set && !unset.iter().any(|it| it.name == *name.raw()) {
-                unset.push(Unset { hint: self.hint(host, server, name.raw()), name, is_empty: value.is_some() });
+        for name in references(server, runtime).chain(named(server).filter(|name| !is_passed(name))) {
+            if !is_set(&name) && !unset.iter().any(|it| it.name == *name.raw()) {
+                let is_empty = env::var_os(name.raw()).is_some();
+                unset.push(Unset { hint: self.hint(host, server, name.raw()), name, is_empty });
             }
         }
         unset

@@ -38,6 +38,16 @@ pub struct Situation<'s> {
     pub home: Option<&'s Path>,
 }
 
+impl Situation<'_> {
+    /// The env file that the client loads for itself, whichever of its files has the entry.
+    fn shared_env_file(self) -> Option<PathBuf> {
+        let client = self.file.client();
+        let names = (client.shared_env_files)(self.file.document.root());
+        let folders = self.project.ancestors().chain(self.owner.home_of(client).or(self.home));
+        folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name))).find(|path| path.is_file())
+    }
+}
+
 struct Builder<'s> {
     situation: Situation<'s>,
     /// The client's own environment.
@@ -52,12 +62,14 @@ impl Invocation {
     pub fn new(server: &Server, transport: &Transport, situation: Situation) -> Self {
         let (ambient, redactor, unset, from_env_file, caveats) = Default::default();
         let mut builder = Builder { situation, ambient, redactor, unset, from_env_file, caveats };
-        if let Some(Ok(text)) = situation.owner.shared_env_file(situation.file).as_deref().map(read_text) {
+        if let Some(Ok(text)) = situation.shared_env_file().as_deref().map(read_text) {
             builder.ambient = builder.variables_in(&text);
         }
         builder.ambient.extend(env::vars_os().map(|(name, value)| (canonical(name), value)));
         let from_users_settings = builder.shared_settings(Scope::User);
         builder.ambient.extend(from_users_settings);
+        let set = builder.ambient.iter().filter(|(_, value)| !value.is_empty());
+        let available = set.filter_map(|(name, _)| Some(name.to_str()?.to_owned())).collect();
         server.values().for_each(|(_, value)| builder.redactor.add_secrets_of(value));
         let destination = match transport {
             Transport::Stdio(launch) => Destination::Program(builder.program(server, launch)),
@@ -72,7 +84,16 @@ impl Invocation {
             }
             Destination::Address(_) => Vec::new(),
         };
-        Self { surface: situation.runtime.surfaces, destination, redactor, unset, from_env_file, withheld, caveats }
+        Self {
+            surface: situation.runtime.surfaces,
+            destination,
+            redactor,
+            unset,
+            from_env_file,
+            available,
+            withheld,
+            caveats,
+        }
     }
 }
 

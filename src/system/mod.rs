@@ -42,20 +42,22 @@ pub struct System {
 impl System {
     /// This machine, with `home` in place of the user's own folder if it is given.
     pub fn real(home: Option<&Path>) -> Result<Self, Error> {
-        let own_home = env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
         let is_home_given = home.is_some();
         let home = match home {
             Some(home) if home.is_file() => {
                 return Err(Error::new(format!("--home takes a folder, and {} is a file", home.display())));
             }
             Some(home) => Some(canonical(home, "--home")?),
-            None => own_home.as_ref().and_then(|home| dunce::canonicalize(home).ok()),
+            None => env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+                .and_then(|home| dunce::canonicalize(home).ok()),
         };
-        let is_in = |folder: &Option<PathBuf>, path: &Path| folder.as_ref().is_some_and(|it| path.starts_with(it));
-        let is_of_another_home = |path: &Path| is_home_given && is_in(&own_home, path) && !is_in(&home, path);
+        let is_this_users = |path: &Path| {
+            !is_home_given
+                || home.as_ref().is_some_and(|home| dunce::canonicalize(path).is_ok_and(|it| it.starts_with(home)))
+        };
         let named_folders = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, PathBuf::from(value))))
-            .filter(|(_, path)| path.is_absolute() && !is_of_another_home(path));
+            .filter(|(_, path)| path.is_absolute() && is_this_users(path));
         Ok(Self {
             cwd: canonical(Path::new("."), "the working directory")?,
             named_folders: Arc::new(named_folders.collect()),

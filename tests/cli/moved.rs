@@ -44,3 +44,30 @@ fn a_projects_file_that_a_variable_names_is_read_once() {
     let sandbox = Sandbox::with(&[(".codex/config.toml", TOML)]);
     assert_eq!(names(&sandbox, "CODEX_HOME", ".codex"), ["NAME"]);
 }
+
+#[test]
+fn the_usual_file_is_still_read_when_it_is_named() {
+    let sandbox =
+        Sandbox::with(&[("~/.codex/config.toml", "[mcp_servers.docs]\nargs = 1\n"), ("~/work/config.toml", "")]);
+    let mut check = sandbox.mcpolicy("check ../home/.codex/config.toml");
+    Run::of(check.env("CODEX_HOME", sandbox.path("~/work"))).expect(1, &["invalid-server"]);
+}
+
+#[test]
+fn a_clients_folder_moves_as_a_whole_and_only_for_its_own_user() {
+    let sandbox = Sandbox::with(&[("~/.config/opencode/opencode.jsonc", &OPENCODE.replace("NAME", "usual"))]);
+    sandbox.write("../elsewhere/opencode/opencode.json", OPENCODE.replace("NAME", "moved"));
+    assert_eq!(names(&sandbox, "XDG_CONFIG_HOME", "../elsewhere"), ["moved"]);
+    let mut of_another = sandbox.mcpolicy("servers --home ../home");
+    Run::of(of_another.env("XDG_CONFIG_HOME", sandbox.path("../elsewhere"))).expect(0, &["usual"]).lacks("moved");
+}
+
+#[test]
+fn geminis_env_file_moves_with_its_settings() {
+    let sandbox = Sandbox::with(&[("mcpolicy.toml", "[[allow]]\ncommand = 'acme'")]);
+    sandbox
+        .write("../elsewhere/.gemini/settings.json", JSON)
+        .write("../elsewhere/.gemini/.env", "NODE_OPTIONS=-r ./x.js");
+    Run::of(sandbox.mcpolicy("check").env("GEMINI_CLI_HOME", sandbox.path("../elsewhere")))
+        .expect(1, &["NODE_OPTIONS"]);
+}

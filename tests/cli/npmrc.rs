@@ -117,6 +117,9 @@ fn yarn_goes_by_its_own_file() {
         ("# npmRegistryServer: https://other.example", true),
         ("npmScopes:\n  acme:\n    npmAlwaysAuth: true\n\n    npmRegistryServer: https://other.example", false),
         ("npmScopes:\n  else:\n    npmRegistryServer: https://other.example", true),
+        ("npmScopes:\n  else: # ours\n    npmRegistryServer: https://other.example", true),
+        ("npmScopes:\n  else: { npmRegistryServer: https://other.example }", true),
+        ("npmScopes: { acme: { npmRegistryServer: https://other.example } }", false),
         ("npmScopes:\n  else: {}\n  acme: { npmRegistryServer: https://other.example }", false),
     ] {
         assert_eq!(is_allowed(sandbox.write(".yarnrc.yml", yarnrc)), expected, "{yarnrc}");

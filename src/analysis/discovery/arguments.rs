@@ -41,7 +41,7 @@ impl<'p> Given<'p> {
         let is_policy = path.file_name().is_some_and(is_policy_name);
         match (project, path.parent()) {
             _ if home::holds(path, system) && repository != system.home.as_deref() => Self::UsersFile,
-            (None, _) if home::has_moved_to(path, system) => Self::UsersFile,
+            _ if project.zip(repository).is_none() && home::has_moved_to(path, system) => Self::UsersFile,
             (Some(project), _) => Self::InProject(project),
             (None, Some(folder)) if is_policy => Self::InProject(folder),
             (None, Some(folder)) if system.exists(path) && !system.is_folder(path) => Self::Loose(folder),

@@ -1,8 +1,9 @@
 //! Finds the user's own files: in the home folder, or where a variable has moved them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::absolute;
 use super::routes::Route;
 use super::site::{Found, STRAY_FOLDER, Scope, Site};
 use crate::clients::{Client, FileKind};
@@ -29,23 +30,43 @@ impl UserFile {
     }
 
     /// The folder that a variable moves it to, and the route from there.
-    fn moved(self, system: &System) -> Option<(&Path, Route)> {
+    fn moved(self, system: &System) -> Option<(PathBuf, Route)> {
         let own = self.kind.spec.moves_to.iter().filter_map(|path| path.split_once('/'));
         let shared =
             SHARED_FOLDERS.iter().filter_map(|(folder, variable)| Some((*variable, self.path.strip_prefix(folder)?)));
-        let mut places = own.chain(shared);
-        places
-            .find_map(|(variable, below)| Some((&**system.named_folders.get(variable)?, Route::new(below, self.kind))))
+        let (folder, below) =
+            own.chain(shared).find_map(|(variable, below)| Some((system.named_folders.get(variable)?, below)))?;
+        Some((absolute(folder, system), Route::new(below, self.kind)))
     }
 }
 
 impl Site {
-    /// Leaves out what is a project's file too, as where the home folder is a checkout.
-    pub(super) fn of_home(home: &Path, system: &System, projects: &[Arc<Self>], client: Option<&Client>) -> Self {
+    /// Leaves out what is a project's file too, as where the home folder is a checkout. A file that is `named` is
+    /// read at its usual place even if it has moved.
+    pub(super) fn of_home(
+        home: &Path,
+        system: &System,
+        projects: &[Arc<Self>],
+        named: &[PathBuf],
+        client: Option<&Client>,
+    ) -> Self {
         let mut site = Self::new(&Arc::new(Tree::home(home, &system.buffers)), home, Scope::User, None);
         let wanted = UserFile::all().filter(|file| client.is_none_or(|client| client.id == file.kind.client.id));
-        // With nothing at the new place, the usual one counts: an app started from the desktop may lack the variable.
-        let unmoved = wanted.filter(|file| !site.add_moved(*file, system)).map(UserFile::route);
+        let wanted: Vec<_> = wanted.map(|file| (file, file.moved(system))).collect();
+        let mut in_use = Vec::new();
+        for (folder, route) in wanted.iter().filter_map(|(_, moved)| moved.as_ref()) {
+            let before = site.files.len();
+            site.look_up(*route, folder);
+            in_use.extend((site.files.len() > before).then_some((route.kind.client.id, folder)));
+        }
+        // With none of a client's files at the new place, the usual one counts: a desktop app may lack the variable.
+        let has_moved = |file: &UserFile, folder| {
+            in_use.contains(&(file.kind.client.id, folder))
+                && !named.iter().any(|it| home.join(file.path).starts_with(it))
+        };
+        let unmoved =
+            wanted.iter().filter(|(file, to)| !to.as_ref().is_some_and(|(folder, _)| has_moved(file, folder)));
+        let unmoved = unmoved.map(|(file, _)| file.route());
         let (in_cursor, elsewhere): (Vec<_>, Vec<_>) = unmoved.partition(|route| route.name == STRAY_FOLDER);
         site.follow(&in_cursor, home.join(STRAY_FOLDER), FileType::Folder, false);
         // Most routes start with one of a few folders, and most of those are absent.
@@ -59,16 +80,8 @@ impl Site {
         let checkouts = projects.iter().filter(|project| project.root == home || project.tree.is_repository);
         site.files.retain(|found| checkouts.clone().flat_map(|it| &it.files).all(|theirs| theirs.path != found.path));
         site.sort();
+        site.files.dedup_by(|next, kept| next.path == kept.path);
         site
-    }
-
-    /// Returns whether the file was found.
-    fn add_moved(&mut self, file: UserFile, system: &System) -> bool {
-        let before = self.files.len();
-        if let Some((folder, route)) = file.moved(system) {
-            self.look_up(route, &dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()));
-        }
-        self.files.len() > before
     }
 
     /// Lists a folder only for a wildcard, since those of a home folder can be large.

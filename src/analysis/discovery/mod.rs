@@ -58,7 +58,7 @@ impl Workspace {
             .home
             .as_deref()
             .filter(|_| reads_user_files || names_user_file())
-            .map(|home| Arc::new(Site::of_home(home, &system, &sites, None)));
+            .map(|home| Arc::new(Site::of_home(home, &system, &sites, &named, None)));
         Ok(Self { system, sites, user, folders, named, shared_by_links: OnceLock::new() })
     }
 
@@ -74,7 +74,7 @@ impl Workspace {
         let mut discovery = Discovery::new(&Origin::WorkingTree, &system);
         projects.into_iter().for_each(|project| discovery.add_project(project, folders));
         let sites = discovery.finish();
-        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system, &sites, client)));
+        let user = system.home.as_deref().map(|home| Arc::new(Site::of_home(home, &system, &sites, &[], client)));
         Self { system, sites, user, folders: folders.to_vec(), named: Vec::new(), shared_by_links: OnceLock::new() }
     }
 

@@ -24,6 +24,8 @@ pub struct Invocation {
     pub unset: Vec<String>,
     /// The names that `envFile` supplied.
     pub from_env_file: Vec<String>,
+    /// The variables that have a value in the client's own environment.
+    pub available: Vec<String>,
     /// In order, the variables that are exported or in an env file, and that a program does not get.
     pub withheld: Vec<String>,
     /// Where the probe and the real surface may differ.

@@ -121,6 +121,8 @@ fn a_variable_that_the_client_loads_for_itself_is_set() {
     let entry = json!({ "type": "http", "url": URL, "headers": { "X-Team": "${TEAM}" } });
     for (file, source, text) in [
         (".gemini/settings.json", ".gemini/.env", "TEAM=a"),
+        ("~/.gemini/settings.json", ".env", "TEAM=a"),
+        (".gemini/settings.json", "~/.gemini/.env", "TEAM=a"),
         (".mcp.json", "~/.claude/settings.json", r#"{ "env": { "TEAM": "a" } }"#),
     ] {
         let sandbox = Sandbox::with(&[(file, &config(entry.clone()))]);
@@ -136,4 +138,11 @@ fn opencodes_own_form_of_variable_is_looked_up() {
     let entry = json!({ "type": "remote", "url": URL, "headers": { "X-Team": "{env:TEAM}" } });
     let sandbox = Sandbox::with(&[("opencode.json", &json!({ "mcp": { "docs": entry } }).to_string())]);
     sandbox.diagnose().has("unset-variable", &["TEAM"]);
+}
+
+#[test]
+fn a_projects_settings_give_a_variable_to_a_container() {
+    let sandbox = Sandbox::with(&[(".mcp.json", &config(command("docker|run|-i|-e|A_TOKEN|acme/a:1.0")))]);
+    sandbox.install("~/bin/docker", "").diagnose().has("unset-variable", &["A_TOKEN"]);
+    sandbox.write(".claude/settings.json", r#"{ "env": { "A_TOKEN": "a" } }"#).diagnose().has_no_fault();
 }
