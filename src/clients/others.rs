@@ -230,6 +230,7 @@ pub(super) const ANY: Client = Client {
         stdio: &[Key("command", Any), Key("args", Any), Key("env", Any), Key("envFile", Any), Key("cwd", Any)],
         remote: &[Key("url", Any), Key("serverUrl", Any), Key("headers", Any), Key("oauth", Any)],
         url_keys: &["serverUrl", "url", "httpUrl"],
+        refine: |server| server.forwarded = server.entry.texts_at("env_vars").cloned().collect(),
         ..Schema::USUAL
     },
     reference_prefix: None,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::lint::ServerContext;
+use crate::model::launch::{Family, Flag, Role};
 use crate::model::{EnvFile, Launch, Surfaces};
 use crate::syntax::Text;
 use crate::values::path;
@@ -56,10 +57,16 @@ pub fn is_loaded_by_launch(cx: &ServerContext, file: &Text) -> bool {
 /// The words that load `file`, and where among `words` they go.
 pub(super) fn loader(launch: &Launch, words: &[Text], file: &str) -> (usize, Vec<String>) {
     let own_place = launch.steps.first().and_then(|step| {
-        let target = step.target.as_ref().filter(|_| SELF_LOADING.contains(&path::program_name(step.program.raw())))?;
-        // Clients expand `~` only at the start of an argument.
-        let is_usable = !file.starts_with('~') && step.launcher != "uv" && step.launcher != "deno task";
-        words.iter().position(|word| word.span() == target.span()).filter(|_| is_usable)
+        // With `-e NAME`, Docker takes the value from its own environment.
+        let passes_on = |flag: &Flag| flag.role == Role::Env && flag.value.iter().any(|it| !it.raw().contains('='));
+        let is_for_container = step.family == Family::DockerRun && !step.flags.iter().any(passes_on);
+        let loads_it = is_for_container || SELF_LOADING.contains(&path::program_name(step.program.raw()));
+        let target = step.target.as_ref().filter(|_| loads_it)?;
+        // Clients expand `~` only at the start of an argument, and uv changes folder before it looks for the file.
+        let is_found = !file.starts_with('~') && !launch.steps.iter().any(|step| step.has(Role::Directory));
+        let is_usable = is_found && step.launcher != "uv" && step.launcher != "deno task";
+        let place = words.iter().position(|word| word.span() == target.span()).filter(|_| is_usable)?;
+        Some(place - usize::from(words[..place].last().is_some_and(|word| *word == *"--")))
     });
     match own_place {
         Some(place) => (place, vec![format!("--env-file={file}")]),

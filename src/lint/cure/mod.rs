@@ -94,6 +94,10 @@ pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
     let args: Vec<_> = shown[1..].iter().map(|word| edit::quote(word)).collect();
     let (program, args) = (edit::quote(&shown[0]), args.join(", "));
     let mut help = match cx.file.kind.spec.format {
+        Format::Json if !cx.client.schema.knows("args") => {
+            let words: Vec<_> = shown.iter().map(|word| edit::quote(word)).collect();
+            format!("{} `\"command\": [{}]`", opening.advice, words.join(", "))
+        }
         Format::Json => format!("{} `\"command\": {program}, \"args\": [{args}]`", opening.advice),
         Format::Toml => format!("{} `command = {program}` and `args = [{args}]`", opening.advice),
     };
@@ -101,7 +105,7 @@ pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
         help += &format!(", and delete {}", prose::quoted(&line.needless_keys, line.needless_keys.len()));
     }
     if let Some(root) = line.roots_in_env.first() {
-        help += &format!(". In `env`, write `.` for `{root}`");
+        help += &format!(". In `{}`, write `.` for `{root}`", cx.client.schema.env_key);
     }
     finding.help(help + ".");
     // What is only a note works for its team, and is not rewritten.

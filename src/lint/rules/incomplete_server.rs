@@ -124,7 +124,9 @@ impl Use<'_> {
             Arrival::Inherited if reads_dotenv || Flow::of(server).is_some_and(|flow| flow.boundary.is_some()) => None,
             Arrival::Inherited if !self.cx.project.env_files_of(self.cx.file, server).is_empty() => None,
             // The entry does give a credential, but under another name.
-            Arrival::Inherited if self.has_unused_credential() => Some((Severity::Warning, Surfaces::all())),
+            Arrival::Inherited if secrets::is_credential_name(name) && self.has_unused_credential() => {
+                Some((Severity::Warning, Surfaces::all()))
+            }
             Arrival::Inherited => {
                 let surfaces = client.surfaces_where(|runtime| !runtime.passes_on(name));
                 let is_needed = surfaces.is_all() || self.cx.project.targets.surfaces.intersects(surfaces);
@@ -143,9 +145,9 @@ impl Use<'_> {
         match term {
             Term::Variable { name, .. } => {
                 let set = match client.reference(name) {
-                    Some(reference) => format!("Add `\"{name}\": \"{reference}\"` to `env`"),
+                    Some(reference) => format!("Add `\"{name}\": \"{reference}\"` to `{}`", client.schema.env_key),
                     None if is_modelled => format!("Add `env_vars = [\"{name}\"]`"),
-                    None => "Set it in `env`".to_owned(),
+                    None => "Give it to the server as the client's documentation shows".to_owned(),
                 };
                 let is_contained = matches!(self.arrival(name), Arrival::Never);
                 let pass = if is_contained { format!(", and `-e {name}` before the image") } else { String::new() };

@@ -139,7 +139,7 @@ fn command(cx: &ServerContext, out: &mut Sink, launch: &Launch) {
         out.error(command, "a backslash here became a control character").help("Write each backslash twice.");
     } else if is_shell_line {
         out.error(command, "this is shell syntax, but no shell is involved")
-            .help("Put variables in `env`, and a longer line in a script.");
+            .help(format!("Put variables in `{}`, and a longer line in a script.", cx.client.schema.env_key));
     } else if !is_split && raw.trim() != raw {
         out.error(command, "the spaces around this name are taken as part of it")
             .help("Remove them.")

@@ -3,7 +3,7 @@ use crate::base::prose;
 use crate::lint::{Depth, Finding, Rule, Safety, ServerContext, Sink};
 use crate::model::catalog::{self, Fact, Row};
 use crate::model::{Ecosystem, Endpoint, Launch, Severity};
-use crate::syntax::{Text, edit};
+use crate::syntax::{Format, Text, edit};
 
 pub const RULE: Rule =
     rule!("retired-server").on_server(check).for_any_client().explains(&[Obstacle::Gone]).depth(Depth::Target);
@@ -30,21 +30,38 @@ fn check(cx: &ServerContext, out: &mut Sink) {
 
 fn other_endpoint(cx: &ServerContext, finding: &mut Finding, url: &Text, row: &Row, endpoint: &Endpoint) {
     let Some(successor) = row.url_for(endpoint) else { return };
-    let declared = cx.server.remote().and_then(|remote| remote.declared.as_ref()).filter(|it| **it == *"sse");
-    let arguments = cx.server.launch().map_or(&[][..], |launch| &launch.args);
-    let forces_sse = arguments.iter().find(|word| matches!(word.raw(), "sse-only" | "--sse"));
-    let also = match (declared, forces_sse) {
-        (Some(_), _) => ", with `\"type\": \"http\"`".to_owned(),
-        (None, Some(word)) => format!(", and streamable HTTP in place of `{word}`"),
-        (None, None) => String::new(),
+    let spec = cx.file.kind.spec;
+    // The one client with a TOML file has no `type`.
+    let declared = cx.server.remote().and_then(|remote| remote.declared.as_ref());
+    let declared = declared.filter(|it| **it == *"sse" && spec.format == Format::Json);
+    let by_hand = match declared {
+        Some(_) if !spec.is_modelled => Some(", with the client's `type` for streamable HTTP".to_owned()),
+        _ => cx.server.launch().and_then(bridge_change),
     };
+    let retyped = declared.map_or("", |_| ", with `\"type\": \"http\"`");
+    let (query, also) = (query_of(url), by_hand.as_deref().unwrap_or(retyped));
     let advice = row.advice.map(|advice| format!(" {advice}")).unwrap_or_default();
-    finding.help(format!("Use `{successor}`{also}.{advice} See {}", row.source));
-    if row.fact == Fact::Retired && row.advice.is_none() && forces_sse.is_none() {
-        let address = url.split_once('?').map_or_else(|| url.clone(), |(address, _)| address);
+    finding.help(format!("Use `{successor}{query}`{also}.{advice} See {}", row.source));
+    if row.fact == Fact::Retired && row.advice.is_none() && by_hand.is_none() {
+        let address = url.slice(..url.raw().len() - query.raw().len());
         let retype = declared.and_then(|declared| edit::replace(declared, "http"));
         finding.fix(Safety::Unsafe, edit::replace(&address, &successor).into_iter().chain(retype));
     }
+}
+
+/// The end of the URL from its `?`, or nothing.
+pub(super) fn query_of(url: &Text) -> Text {
+    url.slice(url.raw().find('?').unwrap_or(url.raw().len())..)
+}
+
+/// What a bridge that speaks SSE must be told as well.
+fn bridge_change(launch: &Launch) -> Option<String> {
+    let is_proxy = launch.steps.iter().any(|step| step.launcher == "mcp-proxy");
+    if is_proxy && !launch.args.iter().any(|word| word.raw().ends_with("streamablehttp")) {
+        return Some(", with `--transport streamablehttp`".to_owned());
+    }
+    let word = launch.args.iter().find(|word| matches!(word.raw(), "sse-only" | "--sse"))?;
+    Some(format!(", and streamable HTTP in place of `{word}`"))
 }
 
 fn other_package(finding: &mut Finding, name: &Text, row: &Row) {

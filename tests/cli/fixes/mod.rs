@@ -1,5 +1,6 @@
 //! `--fix`, `--unsafe-fixes` and `--diff`.
 
+mod advice;
 mod property;
 
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use crate::analysis::Obstacle;
 use crate::lint::{Rule, Safety, ServerContext, Sink};
 use crate::model::launch::Family;
 use crate::model::{Endpoint, Reach, Severity, catalog};
-use crate::syntax::{Text, edit};
+use crate::syntax::edit;
 
 pub const RULE: Rule =
     rule!("cloud-unsupported-transport").on_server(check).explains(&[Obstacle::UnsupportedTransport]);
@@ -25,19 +25,21 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         if is_moot { Severity::Note } else { Severity::Warning }
     };
     let (finding, help) = if let Some(bridge) = server.launch().and_then(|launch| launch.step(Family::McpRemote)) {
+        // The address, and what stays of the one that is written. A query may hold a restriction such as `readonly`.
         let direct = server.destination().and_then(|(url, endpoint)| match catalog::successor(&endpoint) {
-            Some(successor) => Some(Text::detached(&successor)),
-            None => (!endpoint.looks_like_sse() && is_usable(&endpoint)).then_some(url),
+            Some(successor) => Some((successor, super::retired_server::query_of(&url))),
+            None => (!endpoint.looks_like_sse() && is_usable(&endpoint)).then_some((String::new(), url)),
         });
         let message = format!("cloud agents do not support `mcp-remote`, which `{name}` runs");
         let finding = out.report(severity(), &bridge.program, message);
-        let edits = direct.as_ref().and_then(|url| bridge::replace(cx, bridge, url.raw()));
+        let edits =
+            direct.as_ref().and_then(|(new, kept)| bridge::replace(cx, bridge, &format!("{new}{}", kept.raw())));
         finding
             .fix(Safety::Unsafe, edits.into_iter().flatten())
             .titled("Connect to the URL without `mcp-remote`")
             .leaves_to_do("sign in again if the server asks, since the bridge kept its own tokens");
         let direct = match direct {
-            Some(url) => format!("`\"url\": \"{url}\"`"),
+            Some((new, kept)) => format!("`\"url\": \"{new}{kept}\"`"),
             None => "a `url` for the server's streamable HTTP endpoint".to_owned(),
         };
         let has_headers = bridge.args.iter().any(|arg| *arg == *"--header");

@@ -82,7 +82,7 @@ fn variable_flag(out: &mut Sink, flag: &Flag) {
     } else {
         return;
     };
-    out.warning(value, message).help(format!("Write `{} NAME`, and set NAME in `env`.", flag.name));
+    out.warning(value, message).help(format!("Write `{} NAME`, and set NAME among the entry's variables.", flag.name));
 }
 
 /// Podman has many more options than the table, and so may a later Docker.

@@ -26,17 +26,7 @@ fn check(cx: &ServerContext, out: &mut Sink) {
                 container::check(cx, out, launch, step)
             }
             Family::McpRemote => mcp_remote::check(out, step),
-            Family::Inspector => {
-                out.error(
-                    &step.program,
-                    format!("`{} dev` opens the Inspector, and serves nothing to {}", step.program, cx.client.name),
-                )
-                .help(format!("Write `{} run`.", step.program))
-                .fix(
-                    Safety::Unsafe,
-                    step.args.iter().find(|arg| **arg == *"dev").and_then(|dev| edit::replace(dev, "run")),
-                );
-            }
+            Family::Inspector => inspector(out, step),
             Family::Node | Family::Deno | Family::Bun => debugger(out, step),
             _ => {}
         }
@@ -45,6 +35,20 @@ fn check(cx: &ServerContext, out: &mut Sink) {
         out.error(&inspector.spec, "the Inspector is a client for debugging, not a server")
             .help("Run the server's own command instead.");
     }
+}
+
+fn inspector(out: &mut Sink, step: &Step) {
+    let program = &step.program;
+    let finding = out.error(program, format!("`{program} dev` opens the Inspector, and serves nothing to the client"));
+    match step.target.as_ref().filter(|word| matches!(word.raw(), "inspector" | "apps")) {
+        Some(subcommand) => finding.help(format!("Write `run` in place of `dev {subcommand}`.")),
+        None => {
+            let dev = step.args.iter().find(|arg| **arg == *"dev");
+            finding
+                .help(format!("Write `{program} run`."))
+                .fix(Safety::Unsafe, dev.and_then(|dev| edit::replace(dev, "run")))
+        }
+    };
 }
 
 /// A server that is told to listen on a port says nothing on standard output.
@@ -65,8 +69,7 @@ fn other_transport(cx: &ServerContext, out: &mut Sink, launch: &Launch) {
         |word: &Text| ["proxy", "bridge", "remote", "gateway"].iter().any(|it| word.raw().contains(it));
     let mut words = std::iter::once(&launch.command).chain(&launch.args);
     if !launch.steps.iter().any(is_bridge) && !words.any(|word| may_be_url(word) || names_a_bridge(word)) {
-        let message =
-            format!("with `{transport}`, the server listens on a port, and {} waits on its output", cx.client.name);
+        let message = format!("with `{transport}`, the server listens on a port, and the client waits on its output");
         out.warning(&transport, message).help("Write `stdio`. Or start the server yourself, and give its `url` here.");
     }
 }

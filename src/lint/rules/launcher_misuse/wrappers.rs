@@ -1,9 +1,12 @@
 //! Shells, script runners and other wrappers that do not hand on the command as it was meant.
 
+use std::path::PathBuf;
+
+use crate::base::encoding;
 use crate::lint::{Safety, ServerContext, Sink};
 use crate::model::Severity;
 use crate::model::launch::{Family, Role, Step, shell};
-use crate::syntax::{Text, edit};
+use crate::syntax::{Text, edit, npmrc};
 
 /// The first versions that keep their banner off standard output.
 const QUIET_PNPM: u32 = 12;
@@ -63,23 +66,38 @@ fn late_options(out: &mut Sink, step: &Step) {
 /// How sure it is that this step prints a banner. That depends on the version, which `packageManager` may name.
 fn banner(cx: &ServerContext, step: &Step) -> Option<Severity> {
     let major = |tool: &str| {
-        let version = cx.project.manifest()["packageManager"].as_str()?.strip_prefix(tool)?;
-        version.split('.').next()?.parse::<u32>().ok()
+        let named = |path: &PathBuf| Some(cx.project.json_at(path)?["packageManager"].as_str()?.to_owned());
+        let manager = upwards(cx, step, "package.json").iter().find_map(named)?;
+        manager.strip_prefix(tool)?.split('.').next()?.parse::<u32>().ok()
     };
     match step.family {
         Family::NpmScript => Some(Severity::Warning),
         Family::PnpmScript => {
             major("pnpm@").map_or(Some(Severity::Note), |it| (it < QUIET_PNPM).then_some(Severity::Warning))
         }
-        Family::YarnScript if step.target.is_none() || cx.project.has(".yarnrc.yml") => None,
+        Family::YarnScript if step.target.is_none() || !upwards(cx, step, ".yarnrc.yml").is_empty() => None,
         Family::YarnScript => major("yarn@").is_none_or(|it| it < QUIET_YARN).then_some(Severity::Warning),
         _ => None,
     }
 }
 
+/// The files of this name in the folder that the step runs in, and in those above it in the repository.
+fn upwards(cx: &ServerContext, step: &Step, name: &str) -> Vec<PathBuf> {
+    let site = &cx.project.site;
+    let folder = step.flags.iter().rfind(|flag| flag.role == Role::Directory).and_then(|flag| flag.value.as_ref());
+    let start = folder.and_then(|folder| cx.project.locate(folder.raw())).unwrap_or_else(|| site.root.clone());
+    let paths = start.ancestors().take_while(|it| it.starts_with(&site.tree.root)).map(|folder| folder.join(name));
+    paths.filter(|path| site.tree.exists(path)).collect()
+}
+
 fn is_silent(cx: &ServerContext, step: &Step) -> bool {
     let is_silence = |value: &Text| *value == *"silent";
+    let silences = |path: &PathBuf| {
+        let bytes = cx.project.site.tree.read(path).unwrap_or_default();
+        npmrc::settings(&encoding::decode(&bytes).0).any(|(key, value)| key == "loglevel" && value == "silent")
+    };
     step.flags_named(&["-s", "--silent"]).next().is_some()
+        || (step.family == Family::NpmScript && upwards(cx, step, ".npmrc").first().is_some_and(silences))
         || step.flags_named(&["--loglevel", "--reporter"]).any(|flag| flag.value.as_ref().is_some_and(is_silence))
         || cx.server.env.iter().any(|setting| match &*setting.name.raw().to_ascii_lowercase() {
             "npm_config_loglevel" => is_silence(&setting.value),

@@ -31,7 +31,9 @@ fn at_boundary(cx: &ServerContext, out: &mut Sink, boundary: &Step, stranded: &[
     let names: Vec<_> = stranded.iter().map(|setting| &setting.name).collect();
     let Some(first) = names.first().filter(|_| !boundary.args.iter().any(is_mangled)) else { return };
     let (place, cure) = match boundary.family {
-        Family::Wsl => ("WSL", format!("Add `\"WSLENV\": \"{}\"` to `env`.", joined(&names, ":"))),
+        Family::Wsl => {
+            ("WSL", format!("Add `\"WSLENV\": \"{}\"` to `{}`.", joined(&names, ":"), cx.client.schema.env_key))
+        }
         Family::DockerRun => ("the container", format!("Pass on each, as in `-e {first}`, before the image.")),
         Family::DockerExec => {
             ("the container", format!("Pass on each, as in `-e {first}`, before the container's name."))

@@ -26,7 +26,7 @@ pub fn check(cx: &ServerContext, out: &mut Sink) {
     let message = |_| format!("nothing resolves this `{VAULT_SCHEME}` reference, so the server gets it as text");
     if let Some(finding) = out.each(Severity::Warning, unresolved, message) {
         finding.help(match launch {
-            Some(_) => "Put the reference in `env`, and start the server with `op run --` before its command.",
+            Some(_) => "Put the reference among the entry's variables, and start the server with `op run --` before its command.",
             None => "Use a variable here, and start the client itself under `op run`.",
         });
     }
