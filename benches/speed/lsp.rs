@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::{MCPOLICY, input, repository, workloads};
 
-const STARTS: usize = 21;
+const STARTS: usize = 201;
 const EDITS: usize = 1001;
 const EDITS_FOR_MEMORY: usize = 10_000;
 
