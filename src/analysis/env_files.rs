@@ -83,7 +83,7 @@ impl Project {
         if names.is_empty() {
             return None;
         }
-        let in_tree = self.site.root.ancestors().take_while(|folder| folder.starts_with(&self.site.tree.root));
+        let in_tree = self.site.tree.upwards_from(&self.site.root);
         let folders = self.home_of(file.client()).filter(|_| self.is_users()).into_iter().chain(in_tree);
         let mut paths = folders.flat_map(|folder| names.iter().map(|name| system::join(folder, name)));
         paths.find(|path| match self.summary(path.clone()).names {

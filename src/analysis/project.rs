@@ -33,6 +33,7 @@ pub struct Project {
     /// For each file, one for each of its servers.
     decisions: Vec<Vec<Decision>>,
     manifest: OnceLock<serde_json::Value>,
+    has_dotenv: OnceLock<bool>,
     pub(super) env_files: EnvFiles,
     pub(super) redirects: OnceLock<Vec<Redirect>>,
 }
@@ -72,6 +73,7 @@ impl Project {
             folder,
             decisions: Vec::new(),
             manifest: OnceLock::new(),
+            has_dotenv: OnceLock::new(),
             env_files: EnvFiles::default(),
             redirects: OnceLock::new(),
         };
@@ -215,7 +217,7 @@ impl Project {
     }
 
     pub fn has_dotenv(&self) -> bool {
-        self.site.may_have_dotenv && self.has(".env")
+        self.site.may_have_dotenv && *self.has_dotenv.get_or_init(|| self.has(".env"))
     }
 
     /// Whether the path is there, or is ignored, as build output is until someone builds.

@@ -63,7 +63,7 @@ impl Project {
     fn read_redirects(&self) -> Vec<Redirect> {
         let (root, tree) = (&self.site.root, &self.site.tree);
         let (mut redirects, mut is_in_package) = (Vec::new(), false);
-        for folder in root.ancestors().take_while(|folder| folder.starts_with(&tree.root)) {
+        for folder in tree.upwards_from(root) {
             let is_package = tree.exists(&folder.join("package.json"));
             if folder == root || (is_package && !is_in_package) || self.is_workspace(folder) {
                 redirects.extend(self.redirects_in(folder, &NPMRC));

@@ -52,9 +52,11 @@ impl Check<'_> {
         }
         if policies.iter().next().is_some() {
             let (charge, occasion) = (finding.charge(), project.occasion(&finding.at.source.path));
-            report.used_exceptions.extend(policies.exceptions(charge, occasion).map(ExceptionId::of));
+            let mut exceptions = policies.exceptions(charge, occasion).peekable();
+            let is_excepted = exceptions.peek().is_some();
+            report.used_exceptions.extend(exceptions.map(ExceptionId::of));
             let Some(severity) = policies.severity(charge, occasion) else {
-                report.waived += usize::from(policies.exceptions(charge, occasion).next().is_some());
+                report.waived += usize::from(is_excepted);
                 return false;
             };
             finding.severity = severity;

@@ -156,6 +156,11 @@ impl Server {
         self.transport.iter().chain(&self.alternatives)
     }
 
+    /// The folder that the entry names. Another client that reads the file may honour a `cwd` that this one ignores.
+    pub fn written_cwd(&self) -> Option<&Text> {
+        self.entry.text_at("cwd").or(self.cwd.as_ref())
+    }
+
     /// Whether the entry says that it is off, even in words that its client ignores.
     pub fn is_marked_off(&self) -> bool {
         self.is_off || self.entry.members().iter().any(turns_off)

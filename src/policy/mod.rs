@@ -22,7 +22,7 @@ use jiff::civil::Date;
 
 use crate::clients::Client;
 use crate::model::{Severity, Targets, ToolPattern};
-use crate::syntax::{Location, Node, Source, Text};
+use crate::syntax::{Location, Node, Source, Text, edit};
 use crate::values::wildcard::Wildcard;
 pub use allow::Allowance;
 pub use arguments::{ArgumentRules, Breach};
@@ -80,7 +80,7 @@ pub struct Expiry {
 
 /// The lines that except a rule for one server.
 pub fn exception_template(rule: &str, server: &str) -> String {
-    format!("[[exceptions]]\nrule = \"{rule}\"\nserver = {}\nreason = \"...\"\n", crate::syntax::edit::quote(server))
+    format!("[[exceptions]]\nrule = \"{rule}\"\nserver = {}\nreason = \"...\"\n", edit::quote(server))
 }
 
 impl Policy {

@@ -58,8 +58,7 @@ impl PackagePattern {
 
 /// Why this launch could run more than its one package, whatever its variables are.
 pub fn doubt(server: &Server, launch: &Launch) -> Option<Doubt> {
-    // From the entry itself, since another client that reads this file may honour a key that this one ignores.
-    let cwd = server.entry.text_at("cwd").or(server.cwd.as_ref());
+    let cwd = server.written_cwd();
     let other_folder = cwd.filter(|cwd| !matches!(cwd.raw().trim_end_matches('/'), "." | "${workspaceFolder}"));
     let reason = "runs in a folder whose files can replace the package";
     launch.doubt.clone().or_else(|| Some(Doubt { at: other_folder?.clone(), reason }))

@@ -107,6 +107,11 @@ impl Tree {
         path.strip_prefix(&self.root).ok()
     }
 
+    /// This folder, then each one above it as far as the root.
+    pub fn upwards_from<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
+        folder.ancestors().take_while(|above| above.starts_with(&self.root))
+    }
+
     /// Follows links, but never out of the tree.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         if let Some(unsaved) = self.buffers.read(path) {

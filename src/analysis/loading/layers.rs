@@ -123,7 +123,7 @@ pub fn files_above(site: &Site, own: &[ConfigFile], name: impl Fn(&Path) -> Stri
     }
     let is_merged = |kind: &FileKind| kind.client.merges_entries && own.iter().any(|file| file.client() == kind.client);
     let mut files = Vec::new();
-    for folder in site.root.ancestors().skip(1).take_while(|folder| folder.starts_with(&site.tree.root)) {
+    for folder in site.tree.upwards_from(&site.root).skip(1) {
         for kind in FileKind::all().filter(is_merged) {
             let Some(path) = kind.spec.project.map(|path| system::join(folder, path)) else { continue };
             let Ok(bytes) = site.tree.read(&path) else { continue };

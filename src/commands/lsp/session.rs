@@ -87,7 +87,7 @@ impl Session {
     /// Works out again what the open file at `path` is, by asking each folder above it which files it has.
     pub fn identify(&mut self, path: &Path) {
         let folders = self.folders();
-        let above = path.ancestors().skip(1).take(crate::analysis::discovery::MAX_DEPTH_IN_PROJECT);
+        let above = path.ancestors().skip(1).take(discovery::MAX_DEPTH_IN_PROJECT);
         let repository = system::repository_root(path);
         let tops: Vec<_> =
             folders.iter().map(PathBuf::as_path).chain(repository).filter(|top| path.starts_with(top)).collect();

@@ -55,7 +55,7 @@ impl Definition {
         Self {
             words: server.transport.as_ref().map(words_of).unwrap_or_default(),
             code_variables: injections.iter().filter_map(|it| it.name.as_deref()).map(secrets::masked).collect(),
-            cwd: server.entry.text_at("cwd").or(server.cwd.as_ref()).map(ToString::to_string),
+            cwd: server.written_cwd().map(ToString::to_string),
             has_unreadable_env_file: injections.iter().any(|injection| injection.name.is_none()),
             is_sse: server.remote().is_some_and(Remote::is_sse),
             alternatives: server.alternatives.iter().map(|it| Alternative::of(it, server, client)).collect(),

@@ -90,12 +90,11 @@ pub fn prescribe(cx: &ServerContext, start: Start, finding: &mut Finding) {
             is_ready: true,
         },
     };
-    let shown: Vec<_> = opening.words.iter().cloned().chain(line.tail.iter().map(ToString::to_string)).collect();
-    let args: Vec<_> = shown[1..].iter().map(|word| edit::quote(word)).collect();
-    let (program, args) = (edit::quote(&shown[0]), args.join(", "));
+    let shown = opening.words.iter().cloned().chain(line.tail.iter().map(ToString::to_string));
+    let words: Vec<_> = shown.map(|word| edit::quote(&word)).collect();
+    let (program, args) = (&words[0], words[1..].join(", "));
     let mut help = match cx.file.kind.spec.format {
         Format::Json if !cx.client.schema.knows("args") => {
-            let words: Vec<_> = shown.iter().map(|word| edit::quote(word)).collect();
             format!("{} `\"command\": [{}]`", opening.advice, words.join(", "))
         }
         Format::Json => format!("{} `\"command\": {program}, \"args\": [{args}]`", opening.advice),

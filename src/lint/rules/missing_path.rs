@@ -71,8 +71,7 @@ fn package_script(cx: &ServerContext, out: &mut Sink, launch: &Launch, step: &St
     if step.flags_named(&excuses).next().is_some() || step.has(Role::Unknown) || is_script_line {
         return;
     }
-    let folder = step.flags.iter().rfind(|flag| flag.role == Role::Directory).and_then(|flag| flag.value.as_ref());
-    let folder = match (folder, &cx.server.cwd) {
+    let folder = match (step.directory(), &cx.server.cwd) {
         (Some(_), Some(_)) => return,
         (folder, cwd) => folder.or(cwd.as_ref()).map_or(".", Text::raw),
     };

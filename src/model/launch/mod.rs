@@ -222,6 +222,11 @@ impl Step {
         self.flags.iter().any(|flag| flag.role == role)
     }
 
+    /// The folder that its last option of that kind changes to.
+    pub fn directory(&self) -> Option<&Text> {
+        self.flags.iter().rfind(|flag| flag.role == Role::Directory)?.value.as_ref()
+    }
+
     /// Whether it runs a file or a package's script, which may do anything.
     pub fn runs_a_script(&self) -> bool {
         let is_script_runner = matches!(self.family, Family::NpmScript | Family::PnpmScript | Family::YarnScript);

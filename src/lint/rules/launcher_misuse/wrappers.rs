@@ -84,9 +84,9 @@ fn banner(cx: &ServerContext, step: &Step) -> Option<Severity> {
 /// The files of this name in the folder that the step runs in, and in those above it in the repository.
 fn upwards(cx: &ServerContext, step: &Step, name: &str) -> Vec<PathBuf> {
     let site = &cx.project.site;
-    let folder = step.flags.iter().rfind(|flag| flag.role == Role::Directory).and_then(|flag| flag.value.as_ref());
-    let start = folder.and_then(|folder| cx.project.locate(folder.raw())).unwrap_or_else(|| site.root.clone());
-    let paths = start.ancestors().take_while(|it| it.starts_with(&site.tree.root)).map(|folder| folder.join(name));
+    let start =
+        step.directory().and_then(|folder| cx.project.locate(folder.raw())).unwrap_or_else(|| site.root.clone());
+    let paths = site.tree.upwards_from(&start).map(|folder| folder.join(name));
     paths.filter(|path| site.tree.exists(path)).collect()
 }
 

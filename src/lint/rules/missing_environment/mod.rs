@@ -25,8 +25,9 @@ fn check(cx: &ServerContext, out: &mut Sink) {
     vault::check(cx, out);
     let (Some(launch), Some(flow)) = (cx.server.launch(), Flow::of(cx.server)) else { return };
     stranded::check(cx, out, launch, &flow);
+    let may_read = uninherited::may_read(launch);
     for runtime in cx.client.runtimes {
-        if uninherited::may_read(launch) {
+        if may_read {
             uninherited::check(cx, out, launch, &flow, runtime);
         }
         // With an env file, another rule names what is missing.
