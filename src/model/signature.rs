@@ -46,8 +46,9 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     signatures
 });
 
-fn parse_row(row: tsv::Row<4>, above: Option<&Signature>) -> Option<Signature> {
-    let [pattern, role, meaning, cure] = row.map(Option::unwrap_or_default);
+fn parse_row(row: tsv::Row<5>, above: Option<&Signature>) -> Option<Signature> {
+    let [Some(pattern), Some(role), Some(meaning), cure, Some(_source)] = row else { return None };
+    let cure = cure.unwrap_or_default();
     let role = match role {
         "explains" => Role::Explains,
         "fails" => Role::Fails,

@@ -154,6 +154,9 @@ fn a_command_and_arguments_that_do_not_belong_together_are_reported() {
     with("npx|/d|/s|/c|npx|a@1.0.0").expect(1, &["is a switch of `cmd`"]);
     with("/Applications/Acme|Studio.app/Contents/MacOS/acme").expect(1, &["split at a space"]);
     with("C:/Program|Files/acme/acme.exe").expect(1, &["split at a space"]);
+    with("C:/Program|Files (x86)/acme/acme.exe").expect(1, &["split at a space"]);
+    with("C:/Program|Files (Arm)/acme/acme.exe").expect(1, &["split at a space"]);
+    with("/Library/Application|Support/acme/acme").expect(1, &["split at a space"]);
     with("/Applications/Acme Studio.app/Contents/MacOS/acme|serve").expect(0, &[]);
     with("cmd|/d|/s|/c|npx|a@1.0.0").expect(0, &[]);
 }

@@ -100,7 +100,7 @@ fn says_why_an_address_is_no_server() {
         (json!({}), "answered HTTP 404"),
         (route(500, json!({}), "no access for {key}"), "HTTP 500: no access for ••••"),
         (route(200, json!({ "content-type": "text/html" }), "<p>"), "with text/html"),
-        (route(200, json!({ "content-type": "application/json" }), "{}"), "not JSON-RPC"),
+        (route(200, json!({ "content-type": "application/json" }), "{}"), "sent something that is not JSON-RPC"),
         (route(200, json!({ "content-type": "text/event-stream" }), ""), "closed the connection"),
         (route(307, json!({ "location": "/a" }), ""), "redirects in a circle"),
         (route(301, json!({ "location": "/b" }), ""), "moved to /b"),

@@ -26,9 +26,8 @@ fn is_split_path(command: &str, first_argument: &str) -> bool {
     let Anchor::Relative(rest) = path::anchor(first_argument) else { return false };
     let Some((folder, _)) = rest.split_once(path::SEPARATORS) else { return false };
     let is_in_applications = command.rsplit('/').nth(1) == Some("Applications");
+    let last_name = path::file_name(command);
     (is_in_applications && folder.ends_with(".app"))
-        || matches!(
-            (path::file_name(command), folder),
-            ("Program", "Files" | "Files (x86)") | ("Application", "Support")
-        )
+        || (last_name == "Program" && folder.starts_with("Files"))
+        || (last_name == "Application" && folder == "Support")
 }
